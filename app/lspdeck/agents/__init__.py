@@ -1,0 +1,1 @@
+"""MCP, hooks and set-up for coding agents."""

@@ -1,0 +1,1 @@
+"""One running server: its process, connection, documents, readiness and diagnostics."""

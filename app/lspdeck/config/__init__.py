@@ -1,0 +1,1 @@
+"""The catalog, settings, foreign formats, plugins and trust."""

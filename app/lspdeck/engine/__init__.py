@@ -1,0 +1,1 @@
+"""The pool of servers, the operations and the after-edit report."""

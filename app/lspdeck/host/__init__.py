@@ -1,0 +1,1 @@
+"""The workspace's socket, its callers, and starting or finding a host."""

@@ -1,0 +1,1 @@
+"""Install checks and managed installs."""

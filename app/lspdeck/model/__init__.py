@@ -1,0 +1,1 @@
+"""Requests, answers, events and errors as plain data, and the table of operations."""

@@ -1,0 +1,1 @@
+"""Answers and status rows as text, once for all front ends."""

@@ -1,0 +1,1 @@
+"""Which server takes a file, from which root, with which command, and why."""

@@ -1,0 +1,1 @@
+"""Text on disk, the feed of changes, earlier versions and all-or-nothing edits."""
