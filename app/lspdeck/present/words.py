@@ -1,0 +1,28 @@
+"""Numbers, times and tables in words."""
+
+from collections.abc import Iterable
+
+_UNITS = (("d", 86400), ("h", 3600), ("min", 60))
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
+
+
+def duration(seconds: float) -> str:
+    """In its largest whole unit, such as `5 min`."""
+    for unit, length in _UNITS:
+        if seconds >= length:
+            return f"{int(seconds // length)} {unit}"
+    return f"{max(int(seconds), 0)} s"
+
+
+def megabytes(size: int) -> str:
+    return f"{size / 2**20:.0f} MB"
+
+
+def aligned(pairs: Iterable[tuple[str, str]], indent: str = "") -> list[str]:
+    """Two columns, with the second lined up."""
+    rows = list(pairs)
+    width = max((len(name) for name, _ in rows), default=0)
+    return [f"{indent}{name:<{width}}  {value}".rstrip() for name, value in rows]
