@@ -12,6 +12,7 @@ from lspdeck.model.limits import MEGABYTE, SOURCE_FILE_BYTES
 
 # `str.splitlines` also splits at form feeds and U+2028, which editors and language servers do not.
 LINE_BREAK = re.compile(r"\r\n|\r|\n")
+WORD = re.compile(r"[\w$]+")
 
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 
@@ -36,6 +37,21 @@ class Source:
     @property
     def has_byte_order_mark(self) -> bool:
         return self.data.startswith(codecs.BOM_UTF8)
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """A zero-based line of a source, and an index into that line."""
+
+    source: Source
+    line: int
+    index: int
+
+    @property
+    def word(self) -> str:
+        """The name that stands here, or ends here; empty when there is none."""
+        words = WORD.finditer(self.source.lines[self.line])
+        return next((word[0] for word in words if word.start() <= self.index <= word.end()), "")
 
 
 def read_bytes(path: str, shown: str | None = None) -> bytes:
@@ -67,6 +83,16 @@ def read_source(path: str, shown: str | None = None) -> Source:
             f"{shown or path} is a binary file, or text saved as UTF-16; source files must be UTF-8"
         )
     return Source(path, data)
+
+
+def find_word(text: str, word: str, start: int = 0) -> int | None:
+    """Where `word` first stands in the text other than as part of a longer name."""
+    while word and (index := text.find(word, start)) >= 0:
+        start = index + len(word)
+        if not (index and WORD.match(text[index - 1])) and not WORD.match(text[start : start + 1]):
+            return index
+        start = index + 1
+    return None
 
 
 def to_units(line: str, index: int, encoding: str) -> int:

@@ -1,0 +1,168 @@
+"""Keeping one server's picture of the files the same as the disk."""
+
+import itertools
+from collections import Counter, OrderedDict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from lspdeck.client.capabilities import lookup
+from lspdeck.client.uris import to_uri
+from lspdeck.client.watchers import CHANGE_TYPES
+from lspdeck.model.errors import DeckError
+from lspdeck.model.limits import OPEN_DOCUMENTS
+from lspdeck.workspace.text import Source, read_source
+
+if TYPE_CHECKING:
+    from lspdeck.client.server import Server
+
+
+@dataclass(slots=True)
+class Document:
+    source: Source
+    version: int
+    sees_others_as_of: int
+    """The generation at which it was opened, moved on for as long as only its own text changes."""
+
+
+class Documents:
+    def __init__(self, server: "Server", is_watched: Callable[[str], bool]) -> None:
+        self._server = server
+        self._is_watched = is_watched
+        self._open: OrderedDict[str, Document] = OrderedDict()
+        self._held: Counter[str] = Counter()
+        self._versions = itertools.count(1)
+        self._untold: dict[str, str] = {}
+        self._substitutes: Mapping[str, Source] = {}
+        self.generation = 0
+        """Rises with every change that the server is told of."""
+
+    def __contains__(self, path: str) -> bool:
+        return path in self._open
+
+    def get(self, path: str) -> Document | None:
+        return self._open.get(path)
+
+    def note(self, changes: Mapping[str, str]) -> None:
+        """Remember changes on disk. They are sent with the next request, when the writer has finished."""
+        for path, change in changes.items():
+            earlier = self._untold.get(path)
+            if earlier == "deleted" and change == "created":
+                change = "modified"
+            elif earlier == "created" and change == "modified":
+                change = "created"
+            self._untold[path] = change
+
+    def catch_up(self) -> dict[str, str]:
+        """Tell the server of every noted change, and return them."""
+        changes, self._untold = self._untold, {}
+        if not changes:
+            return changes
+        if changes.keys() - self._open.keys():
+            self.generation += 1
+        for path in changes.keys() & self._open.keys():
+            self._reread(path)
+        watchers = [watcher for group in self._server.capabilities.watchers.values() for watcher in group]
+        events = [
+            {"uri": to_uri(path), "type": CHANGE_TYPES[change]}
+            for path, change in changes.items()
+            # An open document's text has been sent already. A server may register only later.
+            if not (change == "modified" and path in self._open)
+            and (not watchers or any(watcher.wants(path, change) for watcher in watchers))
+        ]
+        if events:
+            self._server.notify("workspace/didChangeWatchedFiles", {"changes": events})
+        return changes
+
+    @contextmanager
+    def holding(self, paths: Iterable[str]) -> Iterator[dict[str, Source]]:
+        """Keep these files open with their present text, and give it. Those that cannot be read are left out."""
+        sources = {}
+        for path in paths:
+            if source := self._read(path):
+                self._show(source)
+                sources[path] = source
+        self._held.update(sources.keys())
+        try:
+            yield sources
+        finally:
+            self._held -= Counter(sources.keys())
+            self._trim(sources)
+
+    @contextmanager
+    def substituting(self, sources: Mapping[str, Source]) -> Iterator[None]:
+        """Show the server these texts in place of the disk's. The caller must have it to itself."""
+        self._substitutes = sources
+        self.generation += 1
+        with self.holding(sources):
+            try:
+                yield
+            finally:
+                self._substitutes = {}
+                self.generation += 1
+                for path in sources:
+                    self._reread(path)
+
+    def close(self, path: str) -> None:
+        if self._open.pop(path, None):
+            self._server.notify("textDocument/didClose", {"textDocument": {"uri": to_uri(path)}})
+
+    def reopen(self, path: str) -> None:
+        """Open a held document again after `close`."""
+        self._reread(path)
+
+    def _read(self, path: str) -> Source | None:
+        try:
+            return self._substitutes.get(path) or read_source(path)
+        except DeckError:
+            return None
+
+    def _reread(self, path: str) -> None:
+        if source := self._read(path):
+            self._show(source)
+        else:
+            self.generation += 1
+            self.close(path)
+
+    def _show(self, source: Source) -> None:
+        path, server = source.path, self._server
+        document = self._open.get(path)
+        if document is None:
+            document = self._open[path] = Document(source, next(self._versions), self.generation)
+            item = {
+                "uri": to_uri(path),
+                "languageId": server.spec.language_id(path),
+                "version": document.version,
+            }
+            text = server.positions.text_to_send(source)
+            server.notify("textDocument/didOpen", {"textDocument": {**item, "text": text}})
+            server.readiness.on_open()
+        elif document.source.data != source.data:
+            self._change(document, source)
+        self._open.move_to_end(path)
+
+    def _change(self, document: Document, source: Source) -> None:
+        server, uri = self._server, to_uri(source.path)
+        document.sees_others_as_of += document.sees_others_as_of == self.generation
+        self.generation += 1
+        document.source, document.version = source, next(self._versions)
+        text = server.positions.text_to_send(source)
+        change = {
+            "textDocument": {"uri": uri, "version": document.version},
+            "contentChanges": [{"text": text}],
+        }
+        server.notify("textDocument/didChange", change | server.checker.change_extras)
+        save = lookup(server.capabilities.static, "textDocumentSync.save")
+        if save not in (None, False) and server.checker.wants_saves and source.path not in self._substitutes:
+            content = {"text": text} if lookup(save, "includeText") else {}
+            server.notify("textDocument/didSave", {"textDocument": {"uri": uri}, **content})
+
+    def _trim(self, released: Iterable[str]) -> None:
+        # Nobody would tell us of a change to an unwatched file, so the server reads those by itself.
+        unwatched = [path for path in released if not self._is_watched(path)]
+        surplus = max(len(self._open) - OPEN_DOCUMENTS, 0)
+        oldest = itertools.islice((path for path in self._open if path not in self._held), surplus)
+        for path in [*unwatched, *oldest]:
+            if path not in self._held:
+                self.close(path)

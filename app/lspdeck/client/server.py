@@ -1,0 +1,283 @@
+"""One server, from its start to its end."""
+
+import asyncio
+import importlib
+import time
+from collections.abc import AsyncIterator, Callable, Coroutine, Mapping
+from contextlib import asynccontextmanager, suppress
+from typing import TYPE_CHECKING, Any
+
+from lspdeck.client import causes, checkers, readiness
+from lspdeck.client.access import Access
+from lspdeck.client.capabilities import Capabilities
+from lspdeck.client.documents import Documents
+from lspdeck.client.framing import BrokenStream
+from lspdeck.client.handlers import handlers_for
+from lspdeck.client.offer import initialize_params
+from lspdeck.client.output import Output
+from lspdeck.client.positions import Positions
+from lspdeck.client.process import Process
+from lspdeck.client.progress import Work
+from lspdeck.client.pushes import Pushes
+from lspdeck.client.traffic import Recorder
+from lspdeck.client.tsserver import ask_tsserver
+from lspdeck.client.watchdog import wait_for_hang
+from lspdeck.model.errors import DeckError, Failed, Unsupported
+from lspdeck.model.server import Launch
+from lspdeck.model.status import Failure
+from lspdeck.workspace.text import Source
+
+if TYPE_CHECKING:
+    from lspdeck.client.connection import Connection
+
+# Some servers register their features only just after `initialized`.
+_REGISTRATION_SECS = 1.0
+_LAST_WORDS_SECS = 0.3
+_BARRIER_SECS = 2.0
+
+
+class ServerGone(Failed):
+    """The server failed, or was stopped when `failure` is None, before it could answer."""
+
+    def __init__(self, name: str, failure: Failure | None) -> None:
+        advice = f"; {failure.cure}" if failure and failure.cure else ""
+        super().__init__(f"{name} failed: {failure.cause}{advice}" if failure else f"{name} was stopped")
+        self.failure = failure
+
+
+class Server:
+    connection: "Connection"
+
+    def __init__(self, launch: Launch, is_watched: Callable[[str], bool] = lambda _: False) -> None:
+        self.launch, self.spec, self.id = launch, launch.spec, launch.spec.id
+        self.traffic = Recorder()
+        self.output = Output(self.spec.env.values())
+        self.capabilities = Capabilities()
+        self.positions = Positions(self.spec, "utf-16")
+        self.work = Work()
+        self.pushes = Pushes()
+        self.access = Access()
+        self.documents = Documents(self, is_watched)
+        self.readiness = readiness.STRATEGIES[self.spec.readiness](self)
+        self.checker = checkers.STRATEGIES[self.spec.diagnostics_strategy](self)
+        self.companion = Server(launch.companion, is_watched) if launch.companion else None
+        self.version: str | None = None
+        self.initialized_at = 0.0
+        self.has_answered = False
+        self.unindexed: set[str] = set()
+        """Changed files that a server with `opens_changed_files` has not been shown yet."""
+        self.gone: ServerGone | None = None
+        self.wanted = asyncio.Event()
+        self.on_progress: Callable[[], None] = lambda: None
+        self.on_gone: Callable[[Failure | None], None] = lambda _: None
+        self.take_edit: Callable[[dict[str, Any]], dict[str, Any]] | None = None
+        """Answers `workspace/applyEdit`, while one of our own commands runs."""
+        self._process: Process | None = None
+        self._stderr: asyncio.Task[None] | None = None
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._news = asyncio.Event()
+        self._stopping = False
+
+    @property
+    def pid(self) -> int | None:
+        return self._process.pid if self._process and not self.gone else None
+
+    async def start(self) -> None:
+        """Raises ServerGone. Whatever happens, `stop` must follow."""
+        if self.companion:
+            self.companion.on_gone = self._finish
+            await asyncio.gather(self.companion.start(), self._start())
+        else:
+            await self._start()
+
+    async def stop(self) -> None:
+        """Ask it to leave, and make sure that it does."""
+        polite = not self.gone and not self._stopping and self.initialized_at > 0
+        self._stopping = True
+        try:
+            if polite:
+                with suppress(TimeoutError, DeckError):
+                    async with asyncio.timeout(self.spec.shutdown_timeout_secs):
+                        await self.connection.request("shutdown")
+                        self.notify("exit")
+        finally:
+            self._finish(None)
+            if self._process:
+                if polite:
+                    with suppress(TimeoutError):
+                        await asyncio.wait_for(self._process.wait(), _LAST_WORDS_SECS)
+                await self._process.end()
+            for task in self._tasks:
+                task.cancel()
+            if self.companion:
+                await self.companion.stop()
+
+    async def request(self, method: str, params: Any = None) -> Any:
+        self.wanted.set()
+        result = await self.connection.request(method, params)
+        self.has_answered = True
+        return result
+
+    def notify(self, method: str, params: Any = None) -> None:
+        self.connection.notify(method, params)
+
+    async def barrier(self) -> None:
+        """Return once the server has read what we sent, and we have read what it sent before that."""
+        with suppress(Unsupported, Failed, TimeoutError):
+            await asyncio.wait_for(self.connection.request("$/lspdeck/barrier", {}), _BARRIER_SECS)
+        # A server may ignore a method that it does not know, and is not hung for that.
+        self.connection.owes_reply_since = None
+
+    async def until(self, condition: Callable[[], bool], seconds: float | None = None) -> bool:
+        """Wait for the server's messages to make something true; False after so long. Raises ServerGone."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                while not self.gone and not condition():
+                    await self._news.wait()
+        if self.gone:
+            raise self.gone
+        return condition()
+
+    def wake(self) -> None:
+        self._news.set()
+        self._news.clear()
+
+    async def require(self, feature: str) -> None:
+        if not self.capabilities.offers(feature):
+            patience = self.initialized_at + _REGISTRATION_SECS - time.monotonic()
+            if not await self.until(lambda: self.capabilities.offers(feature), patience):
+                raise Unsupported(f"{self.id} does not support {feature}")
+
+    def note(self, changes: Mapping[str, str]) -> None:
+        self.documents.note(changes)
+        if self.companion:
+            self.companion.note(changes)
+
+    @asynccontextmanager
+    async def fresh(self) -> AsyncIterator[None]:
+        """Use the server, once it has been told of every change that was noted. Does not nest."""
+        async with self.access.shared():
+            self._catch_up()
+            yield
+
+    @asynccontextmanager
+    async def replaying(self, earlier: Mapping[str, Source]) -> AsyncIterator[None]:
+        """Have the server alone while it sees earlier texts. The disk's come back even on cancellation."""
+        async with self.access.exclusive():
+            self._catch_up()
+            with self.documents.substituting(earlier):
+                yield
+
+    def relay_to_companion(self, requests: list[list[Any]]) -> None:
+        """Vue's server leaves it to the client to carry its questions to TypeScript's."""
+
+        async def relay(number: int, command: str, arguments: Any) -> None:
+            body = None
+            with suppress(DeckError):
+                body = await ask_tsserver(self.companion, command, arguments) if self.companion else None
+            self.notify("tsserver/response", [[number, body]])
+
+        for request in requests:
+            self._run(relay(*request))
+
+    def _catch_up(self) -> None:
+        if self.gone:
+            raise self.gone
+        self.wanted.set()
+        changes = self.documents.catch_up()
+        self.readiness.on_changes(changes)
+        if self.spec.opens_changed_files:
+            self.unindexed.update(path for path in changes if self.spec.file_type(path))
+
+    async def _start(self) -> None:
+        try:
+            async with asyncio.timeout(self.spec.startup_timeout_secs):
+                await self._connect()
+                await self._initialize()
+        except TimeoutError:
+            evidence = self.output.evidence()
+            if self.output.stray:
+                self._finish(causes.explain_not_lsp("printed other text and never answered", evidence))
+            self._finish(causes.explain_slow_start(self.spec, evidence))
+        except DeckError as error:
+            evidence = f"{self.output.evidence()}\n{error}".strip()
+            cause, cure = causes.recognise(self.spec, evidence) or (str(error), "check its init_options")
+            self._finish(Failure(cause, cure, None, evidence, time.time()))
+        if self.gone:
+            raise self.gone
+
+    async def _connect(self) -> None:
+        launch = self.launch
+        if launch.obstacle:
+            raise self._finish(Failure(launch.obstacle.cause, launch.obstacle.cure, at=time.time()))
+        try:
+            if self.spec.tcp:
+                host, _, port = self.spec.tcp.rpartition(":")
+                reader, writer = await asyncio.open_connection(host.strip("[]"), int(port))
+            else:
+                self._process = await Process.spawn(launch.argv, launch.root, launch.env)
+                reader, writer = self._process.stdout, self._process.stdin
+                self._stderr = self._run(self.output.follow(self._process.stderr))
+        except OSError as error:
+            unreachable = Failure(
+                f"nothing answers at {self.spec.tcp}", "start the server there", at=time.time()
+            )
+            failure = unreachable if self.spec.tcp else causes.explain_unstartable(launch.argv[0], error)
+            raise self._finish(failure) from None
+
+        # pygls takes a quarter of a second to load, which overlaps with the server's own start.
+        module = await asyncio.to_thread(importlib.import_module, "lspdeck.client.connection")
+        self.connection = module.Connection(self.id, writer, handlers_for(self), self.traffic, self.output)
+        self._run(self._listen(reader))
+
+    async def _initialize(self) -> None:
+        result = await self.connection.request("initialize", initialize_params(self.launch))
+        match result:
+            case {"capabilities": dict(capabilities)}:
+                self.capabilities.static = capabilities
+            case _:
+                raise Failed("it answered initialize without its capabilities")
+        match result:
+            case {"serverInfo": {"version": str(version)}} if len(version) < 100:
+                self.version = version
+        self.positions = Positions(self.spec, self.capabilities.encoding)
+        self.initialized_at = time.monotonic()
+        self.notify("initialized", {})
+        self.notify("workspace/didChangeConfiguration", {"settings": self.launch.settings})
+        self._run(self._guard())
+
+    async def _listen(self, reader: asyncio.StreamReader) -> None:
+        try:
+            await self.connection.listen(reader)
+        except BrokenStream as broken:
+            self._finish(causes.explain_not_lsp(str(broken), self.output.evidence()))
+            return
+        exit_code = None
+        if self._process and self._stderr:
+            with suppress(TimeoutError):
+                exit_code = await asyncio.wait_for(self._process.wait(), _LAST_WORDS_SECS)
+            await asyncio.wait([self._stderr], timeout=_LAST_WORDS_SECS)
+        evidence = self.output.evidence()
+        if exit_code == 0 and self.output.stray and not causes.recognise(self.spec, evidence):
+            self._finish(causes.explain_not_lsp("printed other text and exited", evidence))
+        self._finish(causes.explain(self.spec, evidence, exit_code))
+
+    async def _guard(self) -> None:
+        behaviour = await wait_for_hang(self)
+        self._finish(causes.explain_hang(behaviour, self.output.evidence()))
+
+    def _finish(self, failure: Failure | None) -> ServerGone:
+        """Record the end, once: the first cause is the true one."""
+        if self.gone is None:
+            self.gone = ServerGone(self.id, None if self._stopping else failure)
+            if hasattr(self, "connection"):
+                self.connection.close(self.gone)
+            self.wake()
+            self.on_gone(self.gone.failure)
+        return self.gone
+
+    def _run(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task
