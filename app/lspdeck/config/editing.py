@@ -1,0 +1,86 @@
+"""Changing settings files, keeping their comments, layout and line ends."""
+
+import codecs
+import os
+import stat
+from collections.abc import Callable, MutableMapping
+from typing import Any, NamedTuple
+
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
+
+from lspdeck.config.files import read_text
+from lspdeck.config.servers import ids_by_name
+from lspdeck.config.settings import build_settings, parse_layer, plugin_layers, read_layer, user_file
+from lspdeck.model.errors import Failed, Invalid
+from lspdeck.state.stored import write_private
+
+Document = MutableMapping[str, Any]
+
+
+class Draft(NamedTuple):
+    """A change to a settings file that has been checked and not yet written."""
+
+    path: str
+    before: str
+    after: str
+
+
+def set_enabled(enabled: bool) -> None:
+    save(draft_change(user_file(), lambda document: document.update(enabled=enabled)))
+
+
+def set_server_disabled(server_id: str, disabled: bool) -> None:
+    settings = build_settings([*plugin_layers(), read_layer(user_file())])
+    ids = ids_by_name(settings.servers.values())
+    if server_id.lower() not in ids:
+        raise Invalid(
+            f"your own settings do not know {server_id}; set `disabled` in the file that defines it"
+        )
+    spec = settings.server(server_id)
+
+    def change(document: Document) -> None:
+        for name, table in document.get("servers", {}).items():
+            if ids[name.lower()] == spec.id and "disabled" in table:
+                table["disabled"] = disabled
+        if disabled and not spec.disabled:
+            document.setdefault("disabled", []).append(spec.id)
+        elif not disabled:
+            for name in [name for name in document.get("disabled", []) if ids[name.lower()] == spec.id]:
+                document["disabled"].remove(name)
+
+    save(draft_change(user_file(), change))
+
+
+def draft_change(path: str, change: Callable[[Document], object]) -> Draft:
+    """Raises Invalid when the file cannot be read, or would not be good settings afterwards."""
+    before = read_text(path) or ""
+    parse_layer(before, path)
+    try:
+        document = tomlkit.parse(before)
+        change(document)
+        after = tomlkit.dumps(document)
+    except TOMLKitError as error:
+        raise Invalid(f"cannot change {path}: {error}") from None
+    if "\r\n" in before:
+        after = after.replace("\r\n", "\n").replace("\n", "\r\n")
+    beneath = [] if path == user_file() else [read_layer(user_file())]
+    build_settings([*plugin_layers(), *beneath, parse_layer(after, path)])
+    return Draft(path, before, after)
+
+
+def save(draft: Draft) -> None:
+    """Replace the file in one step. A symlink stays one, and permissions and a byte-order mark stay."""
+    if draft.after == draft.before:
+        return None
+    target = os.path.realpath(draft.path)
+    try:
+        if not os.path.exists(target):
+            return write_private(target, draft.after.encode())
+        mode = stat.S_IMODE(os.stat(target).st_mode)
+        with open(target, "r+b") as file:
+            mark = codecs.BOM_UTF8 if file.read(3) == codecs.BOM_UTF8 else b""
+        write_private(target, mark + draft.after.encode())
+        os.chmod(target, mode)
+    except OSError as error:
+        raise Failed(f"cannot write {draft.path}: {error.strerror}") from None

@@ -1,0 +1,69 @@
+"""The exact way to start a server for one root. It is worked out on every request, and compared."""
+
+import os
+from collections.abc import Callable
+from typing import Any
+
+from lspdeck.model.server import Launch
+from lspdeck.routing import toolchains, typescript
+from lspdeck.routing.binaries import locate, passed_over_note
+from lspdeck.routing.facts import Facts
+from lspdeck.routing.plan import Assignment, Plan, confine
+
+_TOOLCHAINS: dict[str | None, Callable[[Facts, Plan], None]] = {
+    "python": toolchains.python,
+    "go": toolchains.go,
+    "rust": toolchains.rust,
+    "typescript": typescript.tsserver,
+    "typescript-native": typescript.native,
+    "vue": typescript.vue,
+    "astro": typescript.astro,
+}
+
+
+def plan_launch(facts: Facts, assignment: Assignment) -> Launch:
+    spec, root, binary = assignment
+    if spec.tcp:
+        return Launch(spec, root, (), spec.init_options, spec.settings)
+    plan = Plan(facts, assignment)
+    if passed_over := locate(facts, spec.id, root).passed_over:
+        plan.notes.append(passed_over_note(facts, passed_over))
+    if prepare := _TOOLCHAINS.get(spec.toolchain):
+        prepare(facts, plan)
+    companion = plan_launch(facts, plan.companion) if plan.companion else None
+    return Launch(
+        spec,
+        root,
+        (binary, *spec.args, *plan.args),
+        init_options=_merged(plan.init_options, spec.init_options),
+        settings=_merged(plan.settings, spec.settings),
+        binary_stamp=tuple(number for path in plan.stamped for number in _stamp(path)),
+        facts=plan.facts,
+        env=confine(facts, plan.env | spec.env),
+        package_folders=tuple(plan.package_folders),
+        notes=tuple(plan.notes),
+        obstacle=plan.obstacle or (companion.obstacle if companion else None),
+        companion=companion,
+    )
+
+
+def caveats(launch: Launch) -> list[str]:
+    """What a person should know before the server starts."""
+    obstacle = [f"{launch.obstacle.cause}: {launch.obstacle.cure}"] if launch.obstacle else []
+    return [*obstacle, *launch.notes]
+
+
+def _merged(defaults: dict[str, Any], chosen: dict[str, Any]) -> dict[str, Any]:
+    merged = defaults | chosen
+    for key in defaults.keys() & chosen.keys():
+        if isinstance(defaults[key], dict) and isinstance(chosen[key], dict):
+            merged[key] = _merged(defaults[key], chosen[key])
+    return merged
+
+
+def _stamp(path: str) -> tuple[int, ...]:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return ()
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_mode
