@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from lspdeck.config.workspace import find_workspace
+from lspdeck.host.wire import LONGEST_TIMEOUT_SECS
 from lspdeck.model.errors import Invalid
 from lspdeck.model.operations import DEFAULT_TIMEOUT, Parameter
 
@@ -76,7 +77,7 @@ class Invocation:
 
 def _seconds(written: str | float) -> float:
     try:
-        if 0 < float(written) <= 86400:
+        if 0 < float(written) <= LONGEST_TIMEOUT_SECS:
             return float(written)
     except ValueError:
         pass

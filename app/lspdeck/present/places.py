@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, TypeVar
 
 from lspdeck.model.answer import Diagnostic, Location, Span, Symbol
 
-
 if TYPE_CHECKING:
     from lspdeck.present.ink import Ink
 
