@@ -42,7 +42,7 @@ class Tree:
         self._changes: dict[str, Change] = {}
         self._hints: defaultdict[Folder, set[str]] = defaultdict(set)
         self._queue: deque[tuple[Folder, bool]] = deque()
-        self._unwatched: set[Folder] = {self.root}
+        self._unwatched: set[Folder] = set()
         self._outward_links: set[tuple[Folder, str]] = set()
         self._inward_links: set[tuple[Folder, str]] = set()
 
