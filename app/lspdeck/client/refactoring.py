@@ -1,0 +1,57 @@
+"""Asking one server for edits. The caller keeps it fresh and holds the document open."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+
+from lspdeck.client.capabilities import method_of
+from lspdeck.client.questions import document_params, place_params, readable
+from lspdeck.client.replies import Json, as_list
+from lspdeck.client.server import Server
+from lspdeck.client.uris import to_uri
+from lspdeck.client.watchers import matches_glob
+from lspdeck.workspace.text import Place, Source
+
+_INDENT = re.compile(r"([ \t]*)[^ \t*]")
+
+
+async def ask_rename(server: Server, place: Place, new_name: str) -> Json | None:
+    return await _ask(server, "rename", {**place_params(server, place), "newName": new_name})
+
+
+async def ask_move(server: Server, old: str, new: str, is_folder: bool) -> Json | None:
+    """The edits to make before a file or folder moves. None when the server has no interest in it."""
+    await server.require("rename-file")
+    with readable(server):
+        filters = (server.capabilities.options("rename-file") or {}).get("filters") or ()
+        if not any(_selects(each["pattern"], old, is_folder) for each in filters):
+            return None
+    return (
+        await _ask(server, "rename-file", {"files": [{"oldUri": to_uri(old), "newUri": to_uri(new)}]}) or {}
+    )
+
+
+async def ask_format(server: Server, source: Source) -> Json:
+    edits = await _ask(server, "format", {**document_params(source), "options": _indentation(source)})
+    return {"changes": {to_uri(source.path): as_list(edits)}}
+
+
+async def _ask(server: Server, feature: str, params: Json) -> Json | None:
+    await server.require(feature)
+    reply: Json | None = await server.request(method_of(feature), params)
+    return reply
+
+
+def _selects(pattern: Json, path: str, is_folder: bool) -> bool:
+    glob = pattern["glob"]
+    if (pattern.get("options") or {}).get("ignoreCase"):
+        glob, path = glob.lower(), path.lower()
+    return pattern.get("matches") in (None, "folder" if is_folder else "file") and matches_glob(glob, path)
+
+
+def _indentation(source: Source) -> Json:
+    """The file's own. A formatter with no settings of the project's indents as it is told."""
+    indents = [found[1] for line in source.lines if (found := _INDENT.match(line))]
+    steps = Counter(deeper[len(outer) :] for outer, deeper in pairwise(indents) if len(deeper) > len(outer))
+    step = steps.most_common(1)[0][0] if steps else "    "
+    return {"insertSpaces": "\t" not in step, "tabSize": len(step) if len(step) in (2, 3, 8) else 4}
