@@ -1,4 +1,4 @@
-"""Running the real `lspdeck` command in a test's workspace. Import the fixture: it ends the host afterwards."""
+"""Running the real `lspdeck` command in a test's workspace. The fixture ends the host afterwards."""
 
 import json
 import os
@@ -48,6 +48,12 @@ class Runner:
             return None if is_gone(process) else process
         return None
 
+    def server(self, server_id):
+        """A running server as a psutil process."""
+        (pid,) = [row["pid"] for row in self.json("status")["servers"] if row["id"] == server_id]
+        assert pid, f"{server_id} is not running"
+        return psutil.Process(pid)
+
 
 @pytest.fixture
 def lspdeck(root):
@@ -75,3 +81,37 @@ def until(condition):
         assert time.monotonic() < deadline, "the condition never came true"
         time.sleep(0.02)
     return result
+
+
+class Terminal:
+    """The command on a pseudo-terminal, as a person would run it. Use it in `with`."""
+
+    def __init__(self, runner, *words, **options):
+        self._master, slave = os.openpty()
+        environment = {**os.environ, "TERM": "xterm", **options.pop("env", {})}
+        self.process = runner.spawn(
+            *words, stdin=slave, stdout=slave, stderr=slave, env=environment, **options
+        )
+        os.close(slave)
+        self._output = b""
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.kill()
+        self.process.wait()
+        os.close(self._master)
+
+    def type(self, text):
+        os.write(self._master, text.encode())
+
+    def read(self, through=None):
+        """All that it has printed, once that includes `through`, or else once it has ended."""
+        # Linux reports the end of a pseudo-terminal as an error.
+        with suppress(OSError):
+            while not (through and through.encode() in self._output) and (
+                chunk := os.read(self._master, 4096)
+            ):
+                self._output += chunk
+        return self._output.decode(errors="replace").replace("\r\n", "\n")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import os
 import sys
@@ -13,9 +14,12 @@ from lspdeck.model.version import VERSION
 
 # What a shell reports for a process that SIGINT or SIGPIPE has ended.
 _INTERRUPTED, _READER_GONE = 130, 141
+_OBJECTS_BETWEEN_COLLECTIONS = 30_000
 
 
 def main() -> int:
+    # Imports make many objects and no garbage, so collecting early, or at exit, only costs time.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     _prepare_streams()
     try:
         status = _run_and_report(sys.argv[1:])
@@ -29,6 +33,7 @@ def main() -> int:
         _discard_output()
         warn(f"failed: {error}")
         return 3
+    gc.freeze()
     return status
 
 

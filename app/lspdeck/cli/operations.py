@@ -65,11 +65,21 @@ def _ask(invocation: Invocation) -> Reply:
                 view=view,
             )
         except NoHost:
-            from lspdeck.host.card import answer_without_host
-            from lspdeck.host.replies import reply_fields, viewed
+            return _answer_without_host(invocation)
 
-            answer = answer_without_host(workspace, operation, arguments, invocation.cwd)
-            return Reply(**reply_fields(operation, answer, viewed(operation, answer, view), invocation.json))
+
+def _answer_without_host(invocation: Invocation) -> Reply:
+    from lspdeck.host.card import route_without_host, status_without_host
+    from lspdeck.model.plain import to_plain
+    from lspdeck.present.status import card, route_lines
+
+    if invocation.name == "status":
+        status = status_without_host(invocation.workspace)
+        lines, payload = card(status, output.stdout_ink(), "all" in invocation.arguments), to_plain(status)
+    else:
+        route = route_without_host(invocation.workspace, invocation.arguments["file"], invocation.cwd)
+        lines, payload = route_lines(route, output.stdout_ink()), to_plain(route)
+    return Reply("complete", 0, "\n".join(lines), [], {_PASSIVE[invocation.name]: payload})
 
 
 def _show(invocation: Invocation, reply: Reply) -> None:

@@ -1,6 +1,6 @@
 """From the words of a command line to a command and its arguments.
 
-This reads the table of parameters directly: argparse would add a third to the time of a warm call.
+This reads the table of parameters directly: a warm call has no time to load argparse.
 """
 
 from __future__ import annotations

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-# `socket` itself would add a third to the time of a warm call, for its enums.
+# `socket` itself takes a tenth of a warm call's time to build its enums.
 import _socket
-import hashlib
 import os
 import stat
 
 from lspdeck.model.errors import Failed, Refused
 from lspdeck.model.version import VERSION
+from lspdeck.state.folders import workspace_key
 
 FOLDER_VARIABLE = "LSPDECK_SOCKET_DIR"
 
@@ -21,7 +21,7 @@ class Address:
         self.workspace = os.path.realpath(workspace)
         # Not XDG_RUNTIME_DIR or TMPDIR: agents start their tools without them, and must find the same host.
         self.folder = os.environ.get(FOLDER_VARIABLE) or f"/tmp/lspdeck-{os.getuid()}"
-        self._prefix = hashlib.sha256(os.fsencode(self.workspace)).hexdigest()[:24] + "-"
+        self._prefix = workspace_key(self.workspace) + "-"
         stem = os.path.join(self.folder, self._prefix + version)
         self.socket, self.lock, self.log = f"{stem}.sock", f"{stem}.lock", f"{stem}.log"
 

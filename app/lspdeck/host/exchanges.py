@@ -9,11 +9,13 @@ from typing import Any
 
 from lspdeck.engine.local import LocalEngine
 from lspdeck.host import wire
-from lspdeck.host.replies import error_fields, reply_fields, viewed
+from lspdeck.host.replies import error_fields, reply_fields
 from lspdeck.model.errors import DeckError, Invalid
 from lspdeck.model.events import Event, Progress, StatusStale
 from lspdeck.model.plain import to_plain
 from lspdeck.model.request import Request
+from lspdeck.present.answers import render
+from lspdeck.present.ink import coloured, plain
 
 _FIELDS: dict[str, Any] = {
     "operation": str,
@@ -68,7 +70,9 @@ async def answer_request(
     try:
         answer, text = await engine.respond(request, report if "progress" in wants else None)
         if "colour" in wants or "everything" in wants:
-            text = viewed(request.operation, answer, wants)
+            text = render(
+                request.operation, answer, coloured if "colour" in wants else plain, "everything" in wants
+            )
         reply = reply_fields(request.operation, answer, text, "answer" in wants)
     except Exception as error:
         logging.getLogger(__name__).exception("%s failed", request.operation)

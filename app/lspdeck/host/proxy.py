@@ -12,7 +12,8 @@ from lspdeck.host import wire
 from lspdeck.host.address import Address
 from lspdeck.host.claim import Claim
 from lspdeck.host.link import dial
-from lspdeck.host.replies import error_fields, from_plain
+from lspdeck.host.rebuild import from_plain
+from lspdeck.host.replies import error_fields
 from lspdeck.host.wire import Reply
 from lspdeck.model.answer import Answer
 from lspdeck.model.errors import DeckError

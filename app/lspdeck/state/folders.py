@@ -1,17 +1,29 @@
-"""Where lspdeck keeps the user's settings, installs and state. Nothing here lies in a workspace."""
+"""Where lspdeck keeps the user's settings, installs and state. Nothing here lies in a workspace.
 
-import hashlib
+A warm call imports this module for `workspace_key`, so platformdirs loads only when it is needed.
+"""
+
 import os
 
-import platformdirs
+# This is `hashlib.blake2b`, without the time that hashlib takes to load OpenSSL.
+from _blake2 import blake2b
+
+
+def workspace_key(workspace: str) -> str:
+    """A short name for a workspace, however long or odd its path."""
+    return blake2b(os.fsencode(workspace), digest_size=12).hexdigest()
 
 
 def config_folder() -> str:
-    return platformdirs.user_config_dir("lspdeck")
+    from platformdirs import user_config_dir
+
+    return user_config_dir("lspdeck")
 
 
 def data_folder() -> str:
-    return platformdirs.user_data_dir("lspdeck")
+    from platformdirs import user_data_dir
+
+    return user_data_dir("lspdeck")
 
 
 def managed_prefix(server_id: str) -> str:
@@ -21,5 +33,6 @@ def managed_prefix(server_id: str) -> str:
 
 def state_folder(workspace: str) -> str:
     """One workspace's journal, transcript, failures and callers. It may not exist yet."""
-    digest = hashlib.sha256(os.fsencode(workspace)).hexdigest()[:16]
-    return os.path.join(platformdirs.user_state_dir("lspdeck"), "workspaces", digest)
+    from platformdirs import user_state_dir
+
+    return os.path.join(user_state_dir("lspdeck"), "workspaces", workspace_key(workspace))

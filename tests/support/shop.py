@@ -1,0 +1,38 @@
+"""A small Python project, served by ty alone because it starts at once."""
+
+from pathlib import Path
+
+import pytest
+
+from lspdeck.config.settings import user_file
+from tests.support.files import commit_all, write
+
+FILES = {
+    "pyproject.toml": '[project]\nname = "shop"\nversion = "1"\n',
+    "src/cart.py": """\
+class Cart:
+    def add(self, price: int) -> None:
+        print(price)
+
+
+def total(prices: list[int]) -> int:
+    return sum(prices)
+""",
+    "src/app.py": """\
+from cart import Cart, total
+
+Cart().add(total([1]) + total([2]))
+""",
+}
+
+
+def configure(*lines):
+    path = Path(user_file())
+    write(path.parent, {path.name: "\n".join(['disabled = ["pyright-langserver", "ruff"]', *lines])})
+
+
+@pytest.fixture
+def shop(root):
+    configure()
+    commit_all(write(root, FILES))
+    return root
