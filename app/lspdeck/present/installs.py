@@ -1,0 +1,91 @@
+"""The listing of what is installed, the catalog, and the result of a check or an install."""
+
+from __future__ import annotations
+
+from lspdeck.present.status import MARKS
+from lspdeck.present.words import aligned
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Protocol
+
+    from lspdeck.model.server import ServerSpec
+    from lspdeck.model.status import InstallCheck
+    from lspdeck.present.ink import Ink
+
+    class Listed(Protocol):
+        @property
+        def spec(self) -> ServerSpec: ...
+        @property
+        def command(self) -> str: ...
+        @property
+        def binary(self) -> str | None: ...
+        @property
+        def superseded_by(self) -> str | None: ...
+        @property
+        def needs_trust(self) -> bool: ...
+
+
+_EVIDENCE_LINES = 10
+
+
+def listing_lines(rows: Sequence[Listed], ink: Ink) -> list[str]:
+    """One line for each server, with the found: and needs: column lined up."""
+    width = max(len(ink(row.spec.id)) for row in rows)
+    return [_listing_line(row, _mark(row), width, ink) for row in rows]
+
+
+def check_lines(row: Listed, check: InstallCheck, ink: Ink) -> list[str]:
+    """A server's line of the listing, marked by how its check went, and what the check saw."""
+    state = "ready" if check.passed else "failed" if row.binary else "missing"
+    return [_listing_line(row, MARKS[state], 0, ink), *findings(check, ink)]
+
+
+def findings(check: InstallCheck, ink: Ink) -> list[str]:
+    probe = check.version_check
+    if check.version:
+        probe = f"{probe} ({check.version})"
+    elif check.passed and probe not in (None, "ok"):
+        probe = f"{probe} (many healthy servers do that; the handshake decides)"
+    facts = [("path:", check.path), ("version check:", probe), ("handshake:", check.handshake)]
+    evidence: list[str] = []
+    if failure := check.failure:
+        facts += [("cause:", None if check.handshake else failure.cause), ("cure:", failure.cure)]
+        evidence = failure.stderr.splitlines()[-_EVIDENCE_LINES:]
+    lines = aligned(((name, value) for name, value in facts if value), indent="  ")
+    return [*map(ink, lines), *(ink(f"  | {line}", "dim") for line in evidence)]
+
+
+def catalog_lines(rows: Sequence[Listed], ink: Ink) -> list[str]:
+    """Each server with its file types, and under it the ways to install it."""
+    width = max(len(ink(row.spec.id)) for row in rows)
+    lines = []
+    for row in rows:
+        spec = row.spec
+        tags = _tags(row, ["diagnostics only"] * spec.diagnostics_only, ink)
+        lines.append(f"{ink(*_mark(row))} {ink(spec.id):<{width}}  {ink(' '.join(spec.file_types))}{tags}")
+        ways = [f"lspdeck install {spec.id}"] * bool(spec.install) + [spec.install_hint]
+        if any(ways):
+            lines.append(ink(f"    {', or by hand: '.join(filter(None, ways))}", "dim"))
+    return lines
+
+
+def _listing_line(row: Listed, mark: tuple[str, str], width: int, ink: Ink) -> str:
+    fact = f"({'found' if row.binary else 'needs'}: {row.command})"
+    return f"{ink(*mark)} {ink(row.spec.id):<{width}}  {ink(fact, 'dim')}{_tags(row, [], ink)}"
+
+
+def _mark(row: Listed) -> tuple[str, str]:
+    return MARKS["missing" if row.binary is None else "superseded" if row.superseded_by else "ready"]
+
+
+def _tags(row: Listed, further: list[str], ink: Ink) -> str:
+    tags = [
+        row.superseded_by and f"superseded by {row.superseded_by}",
+        row.spec.disabled and "disabled",
+        row.binary and row.needs_trust and "needs trust",
+        row.spec.origin != "builtin" and row.spec.origin,
+        *further,
+    ]
+    return "".join(f" {ink(f'({tag})')}" for tag in tags if tag)
