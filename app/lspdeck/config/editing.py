@@ -1,6 +1,7 @@
 """Changing settings files, keeping their comments, layout and line ends."""
 
 import codecs
+import difflib
 import os
 import stat
 from collections.abc import Callable, MutableMapping
@@ -9,9 +10,16 @@ from typing import Any, NamedTuple
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
-from lspdeck.config.files import read_text
+from lspdeck.config.files import parse_toml, read_text
 from lspdeck.config.servers import ids_by_name
-from lspdeck.config.settings import build_settings, parse_layer, plugin_layers, read_layer, user_file
+from lspdeck.config.settings import (
+    REDACTED,
+    build_settings,
+    own_layers,
+    parse_layer,
+    plugin_layers,
+    user_file,
+)
 from lspdeck.model.errors import Failed, Invalid
 from lspdeck.state.stored import write_private
 
@@ -25,13 +33,18 @@ class Draft(NamedTuple):
     before: str
     after: str
 
+    def diff(self, shown: str) -> str:
+        """As a unified diff, without the values of `env`."""
+        before, after = (_redacted(text).splitlines() for text in (self.before, self.after))
+        return "\n".join(difflib.unified_diff(before, after, shown, shown, lineterm=""))
+
 
 def set_enabled(enabled: bool) -> None:
     save(draft_change(user_file(), lambda document: document.update(enabled=enabled)))
 
 
 def set_server_disabled(server_id: str, disabled: bool) -> None:
-    settings = build_settings([*plugin_layers(), read_layer(user_file())])
+    settings = build_settings(own_layers())
     ids = ids_by_name(settings.servers.values())
     if server_id.lower() not in ids:
         raise Invalid(
@@ -55,7 +68,8 @@ def set_server_disabled(server_id: str, disabled: bool) -> None:
 def draft_change(path: str, change: Callable[[Document], object]) -> Draft:
     """Raises Invalid when the file cannot be read, or would not be good settings afterwards."""
     before = read_text(path) or ""
-    parse_layer(before, path)
+    beneath = plugin_layers() if path == user_file() else own_layers()
+    build_settings([*beneath, parse_layer(before, path)])
     try:
         document = tomlkit.parse(before)
         change(document)
@@ -64,8 +78,10 @@ def draft_change(path: str, change: Callable[[Document], object]) -> Draft:
         raise Invalid(f"cannot change {path}: {error}") from None
     if "\r\n" in before:
         after = after.replace("\r\n", "\n").replace("\n", "\r\n")
-    beneath = [] if path == user_file() else [read_layer(user_file())]
-    build_settings([*plugin_layers(), *beneath, parse_layer(after, path)])
+    # tomlkit can misplace a key in an unusual layout, which would change the meaning of others.
+    if parse_toml(after, path) != document.unwrap():
+        raise Invalid(f"cannot change {path} in its present layout; give each server a [servers.ID] table")
+    build_settings([*beneath, parse_layer(after, path)])
     return Draft(path, before, after)
 
 
@@ -84,3 +100,11 @@ def save(draft: Draft) -> None:
         os.chmod(target, mode)
     except OSError as error:
         raise Failed(f"cannot write {draft.path}: {error.strerror}") from None
+
+
+def _redacted(text: str) -> str:
+    document = tomlkit.parse(text)
+    for table in document.get("servers", {}).values():
+        for name in list(table.get("env", ())):
+            table["env"][name] = REDACTED
+    return tomlkit.dumps(document)

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 REDACTED = "<redacted>"
 
+_SERVER_LISTS = {"servers", "disabled"}
 _ALWAYS_DESCRIBED = ("startup_timeout_secs", "shutdown_timeout_secs", "max_failures")
 
 
@@ -71,9 +72,8 @@ class SettingsSource:
 
     def __init__(self, workspace: str) -> None:
         self._workspace = workspace
-        self._user_file = user_file()
         self._local_file = os.path.join(workspace, SETTINGS_NAME)
-        self._files = (self._user_file, self._local_file, trust.trust_file(), plugins_file())
+        self._files = (user_file(), self._local_file, trust.trust_file(), plugins_file())
         self._seen: list[str | None] = []
         self._settings: Settings | None = None
         self._good_layers: list[Layer] | None = None
@@ -92,7 +92,7 @@ class SettingsSource:
         try:
             grants = trust.covering_grants(self._workspace)
             local, notes = self._local_layer(grants)
-            layers = [*plugin_layers(), read_layer(self._user_file), *local]
+            layers = [*own_layers(), *local]
             settings = replace(build_settings(layers), trusted=bool(grants), notes=notes)
         except Invalid as error:
             if self._good_layers is None:
@@ -128,8 +128,9 @@ def plugin_layers(record: Table | None = None) -> list[Layer]:
     return [Layer(f"plugin {name}", {"servers": plugin["servers"]}, name) for name, plugin in plugins.items()]
 
 
-def read_layer(path: str) -> Layer:
-    return parse_layer(read_text(path), path)
+def own_layers(plugins: Table | None = None) -> list[Layer]:
+    """What applies in every workspace: the plugins, then the user's file."""
+    return [*plugin_layers(plugins), parse_layer(read_text(user_file()), user_file())]
 
 
 def parse_layer(text: str | None, path: str) -> Layer:
@@ -143,9 +144,22 @@ def build_settings(layers: list[Layer]) -> Settings:
     values: Table = {}
     sources = {}
     for layer in layers:
-        for key in layer.values.keys() - {"servers", "disabled"}:
+        for key in layer.values.keys() - _SERVER_LISTS:
             values[key], sources[key] = layer.values[key], layer.file
     return Settings(merge_servers(layers), sources=sources, **values)
+
+
+def describe_settings(settings: Settings) -> "list[Setting]":
+    from lspdeck.model.inspection import Setting
+
+    described = [
+        Setting(key, getattr(settings, key), settings.sources.get(key, "default"))
+        for key in SETTINGS_KEYS
+        if key not in _SERVER_LISTS
+    ]
+    disabled = [spec for spec in settings.servers.values() if spec.disabled]
+    files = dict.fromkeys(spec.sources.get("disabled", "catalog") for spec in disabled)
+    return [*described, Setting("disabled", [spec.id for spec in disabled], ", ".join(files) or "default")]
 
 
 def describe_server(spec: ServerSpec) -> "list[Setting]":

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _DEEPEST = 32
 _LONGEST_WAIT = 10**9
 
@@ -17,16 +18,16 @@ class Shape(NamedTuple):
 
 
 def _is_text(value: Any) -> bool:
-    return isinstance(value, str) and "\0" not in value
+    return isinstance(value, str) and not _NOT_TEXT.search(value)
 
 
 def _is_json(value: Any, depth: int = 0) -> bool:
     if isinstance(value, dict | list):
-        items = value.values() if isinstance(value, dict) else value
+        items = [*value, *value.values()] if isinstance(value, dict) else value
         return depth < _DEEPEST and all(_is_json(item, depth + 1) for item in items)
     if isinstance(value, float):
         return abs(value) < float("inf")
-    return value is None or isinstance(value, str | int)
+    return value is None or isinstance(value, int) or _is_text(value)
 
 
 def _is_pattern(value: Any) -> bool:

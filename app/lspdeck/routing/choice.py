@@ -14,7 +14,7 @@ from lspdeck.routing.plan import Assignment
 from lspdeck.routing.project import project_typescript
 from lspdeck.routing.roots import Root, find_root, routing_folder
 
-__all__ = ["Assignment", "Choice", "choose", "explain", "has_claim", "matching_ranks"]
+__all__ = ["Assignment", "Choice", "choose", "explain", "has_claim", "matching_ranks", "why_not_found"]
 
 _ASK_THE_OPERATOR = "if the operator has not provided guidance, ask the operator whether to install it"
 
@@ -53,7 +53,7 @@ class Choice:
     @property
     def missing(self) -> ServerSpec | None:
         """The best server to install, when that is all that keeps the file from being served."""
-        return None if self.main else next(iter(self._installable), None)
+        return None if self.main else next(iter(self.installable), None)
 
     def refusal(self) -> str:
         """Why there is no main server, in words for a model."""
@@ -61,7 +61,7 @@ class Choice:
             return f"no known language server exists for {self._file_type}"
         reasons = "; ".join(f"{spec.id}: {self._reason(spec)}" for spec in self._specs)
         message = f"no language server available for {self._file_type}: {reasons}"
-        return f"{message}. {_ASK_THE_OPERATOR}" if self._installable else message
+        return f"{message}. {_ASK_THE_OPERATOR}" if self.installable else message
 
     def candidates(self) -> list[Candidate]:
         """Every server of this file type, in the order that they were considered."""
@@ -76,7 +76,8 @@ class Choice:
         return sorted(contenders, key=lambda contender: not has_claim(*contender))
 
     @cached_property
-    def _installable(self) -> list[ServerSpec]:
+    def installable(self) -> list[ServerSpec]:
+        """The servers that lack only their program, best first."""
         facts = self._facts
         return [
             spec
@@ -96,7 +97,7 @@ class Choice:
         if root is None:
             return f"no project marker found (looked for {', '.join(spec.root_markers)})"
         if facts.binary(spec, root.folder) is None:
-            return _why_not_found(facts, spec, root.folder)
+            return why_not_found(facts, spec, root.folder)
         if (spec.id, root.folder) in facts.broken:
             return f"broken after repeated failures; mend it and run `lspdeck restart {spec.id}`"
         if spec.diagnostics_only and not spec.diagnostics:
@@ -163,7 +164,7 @@ def _choice(facts: Facts, folder: str, file_type: str, ranks: tuple[int, ...]) -
     return Choice(facts, folder, file_type, [facts.settings.ranked[rank] for rank in ranks])
 
 
-def _why_not_found(facts: Facts, spec: ServerSpec, root: str) -> str:
+def why_not_found(facts: Facts, spec: ServerSpec, root: str) -> str:
     located = locate(facts, spec.id, root)
     if located.passed_over:
         return passed_over_note(facts, located.passed_over)

@@ -2,13 +2,12 @@
 
 import os
 from collections.abc import Callable
-from typing import Any
 
 from lspdeck.model.server import Launch
 from lspdeck.routing import toolchains, typescript
 from lspdeck.routing.binaries import locate, passed_over_note
 from lspdeck.routing.facts import Facts
-from lspdeck.routing.plan import Assignment, Plan, confine
+from lspdeck.routing.plan import Assignment, Plan, confine, merged
 
 _TOOLCHAINS: dict[str | None, Callable[[Facts, Plan], None]] = {
     "python": toolchains.python,
@@ -35,8 +34,8 @@ def plan_launch(facts: Facts, assignment: Assignment) -> Launch:
         spec,
         root,
         (binary, *spec.args, *plan.args),
-        init_options=_merged(plan.init_options, spec.init_options),
-        settings=_merged(plan.settings, spec.settings),
+        init_options=merged(plan.init_options, spec.init_options),
+        settings=merged(plan.settings, spec.settings),
         binary_stamp=tuple(number for path in plan.stamped for number in _stamp(path)),
         facts=plan.facts,
         env=confine(facts, plan.env | spec.env),
@@ -51,14 +50,6 @@ def caveats(launch: Launch) -> list[str]:
     """What a person should know before the server starts."""
     obstacle = [f"{launch.obstacle.cause}: {launch.obstacle.cure}"] if launch.obstacle else []
     return [*obstacle, *launch.notes]
-
-
-def _merged(defaults: dict[str, Any], chosen: dict[str, Any]) -> dict[str, Any]:
-    merged = defaults | chosen
-    for key in defaults.keys() & chosen.keys():
-        if isinstance(defaults[key], dict) and isinstance(chosen[key], dict):
-            merged[key] = _merged(defaults[key], chosen[key])
-    return merged
 
 
 def _stamp(path: str) -> tuple[int, ...]:

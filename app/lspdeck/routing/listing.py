@@ -39,3 +39,12 @@ def superseder(spec: ServerSpec, ahead: Iterable[ServerSpec]) -> str | None:
         return None
     covering = (other for other in ahead if all(map(other.file_type, spec.file_types)))
     return next((other.id for other in covering if not other.diagnostics_only), None)
+
+
+def rivals(facts: Facts, spec: ServerSpec) -> list[str]:
+    """The installed servers that come before this one for some of its file types."""
+    ranked = facts.settings.ranked
+    ahead = [] if spec.diagnostics_only or spec.disabled else ranked[: ranked.index(spec)]
+    sharing = [other for other in ahead if any(map(other.file_type, spec.file_types))]
+    usable = [other for other in sharing if not (other.disabled or other.diagnostics_only)]
+    return [other.id for other in usable if facts.binary(other, facts.workspace)]

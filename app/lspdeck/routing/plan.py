@@ -56,3 +56,11 @@ def option(options: dict[str, Any], *keys: str) -> Any:
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value
+
+
+def merged(defaults: dict[str, Any], chosen: dict[str, Any]) -> dict[str, Any]:
+    result = defaults | chosen
+    for key in defaults.keys() & chosen.keys():
+        if isinstance(defaults[key], dict) and isinstance(chosen[key], dict):
+            result[key] = merged(defaults[key], chosen[key])
+    return result

@@ -39,6 +39,8 @@ def python(facts: Facts, plan: Plan) -> None:
 
 
 def go(facts: Facts, plan: Plan) -> None:
+    # Pushed analyzer findings come a second late; pulled ones come at once.
+    plan.init_options["pullDiagnostics"] = True
     # Modules that match GOPRIVATE are fetched directly whatever GOPROXY says, unless GONOPROXY overrules it.
     plan.env |= {"GOPROXY": "off", "GONOPROXY": "none"}
     if not facts.settings.trusted:

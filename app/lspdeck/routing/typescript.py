@@ -8,7 +8,7 @@ from lspdeck.config.workspace import ancestors
 from lspdeck.model.server import Cause
 from lspdeck.routing.binaries import on_path, passed_over_note
 from lspdeck.routing.facts import Facts
-from lspdeck.routing.plan import Assignment, Plan, option
+from lspdeck.routing.plan import Assignment, Plan, merged, option
 from lspdeck.routing.project import (
     YARN_SDK,
     Package,
@@ -29,9 +29,15 @@ _NO_YARN_SDK = (
 
 def tsserver(facts: Facts, plan: Plan) -> None:
     """The path is always given: left to itself, the server runs whatever TypeScript the workspace holds."""
-    plan.init_options["disableAutomaticTypingAcquisition"] = True
+    plan.init_options = {
+        # Type acquisition downloads packages.
+        "disableAutomaticTypingAcquisition": True,
+        # The syntax server answers while the project loads, and knows only the open file.
+        # The server's own watcher can stay stuck on an import that was deleted and created again.
+        "tsserver": {"useSyntaxServer": "never", "useClientFileWatcher": True},
+    }
     if library := _library(facts, plan, option(plan.spec.init_options, "tsserver", "path")):
-        plan.init_options["tsserver"] = {"path": f"{library}/tsserver.js"}
+        plan.init_options["tsserver"]["path"] = f"{library}/tsserver.js"
 
 
 def native(facts: Facts, plan: Plan) -> None:
@@ -66,9 +72,8 @@ def vue(facts: Facts, plan: Plan) -> None:
         plan.obstacle = Cause("", f"{_VUE_PLUGIN} was not found", f"run `lspdeck install {plan.spec.id}`")
     else:
         entry = {"name": _VUE_PLUGIN, "location": os.path.realpath(plugin.folder), "languages": ["vue"]}
-        options = dict(spec.init_options, plugins=[*spec.init_options.get("plugins", ()), entry])
-        if library:
-            options["tsserver"] = {"fallbackPath": library} | options.get("tsserver", {})
+        options = merged({"tsserver": {"fallbackPath": library}} if library else {}, spec.init_options)
+        options["plugins"] = [*options.get("plugins", ()), entry]
         helper = replace(spec, file_types=("vue", *spec.file_types), init_options=options)
         plan.companion = Assignment(helper, plan.root, binary)
 
