@@ -7,6 +7,8 @@ from hypothesis import settings
 
 from tests.support.servers import TEST_PATH
 
+pytest_plugins = ["tests.support.deck"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
 

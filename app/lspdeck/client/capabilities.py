@@ -24,6 +24,7 @@ _FEATURES = {
     "rename": ("textDocument/rename", "renameProvider"),
     "rename-file": ("workspace/willRenameFiles", "workspace.fileOperations.willRename"),
     "format": ("textDocument/formatting", "documentFormattingProvider"),
+    "commands": ("workspace/executeCommand", "executeCommandProvider"),
     "actions": ("textDocument/codeAction", "codeActionProvider"),
 }
 

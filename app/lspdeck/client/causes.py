@@ -17,7 +17,8 @@ _COMMON = (
         "run: rustup component add {}",
     ),
     Cause(
-        r"(?:pyenv|rbenv|nodenv|goenv): (\S+): command not found|No version is set for (?:command|shim:) (\S+)",
+        r"(?:pyenv|rbenv|nodenv|goenv): (\S+): command not found"
+        r"|No version is set for (?:command|shim:) (\S+)",
         "the command is a version manager's shim, and the selected version lacks {}",
         "install {} for the selected version, or select one that has it",
     ),
@@ -27,9 +28,9 @@ _COMMON = (
         "install {}, or add its folder to PATH",
     ),
     Cause(
-        r"(?is)requires? node(?:\.js)?\b|unsupported (?:engine|node)|ERR_REQUIRE_ESM|ERR_UNKNOWN_BUILTIN_MODULE"
-        r"|No such built-in module|Cannot find module 'node:|SyntaxError: Unexpected token.*\.js:\d+"
-        r"|SyntaxError: The requested module 'node:",
+        r"(?is)requires? node(?:\.js)?\b|unsupported (?:engine|node)|ERR_REQUIRE_ESM"
+        r"|ERR_UNKNOWN_BUILTIN_MODULE|No such built-in module|Cannot find module 'node:"
+        r"|SyntaxError: Unexpected token.*\.js:\d+|SyntaxError: The requested module 'node:",
         "this Node.js is too old for the server",
         "install a current Node.js, and put it first on PATH",
     ),

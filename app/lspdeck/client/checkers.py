@@ -15,6 +15,10 @@ if TYPE_CHECKING:
 Items = list[dict[str, Any]]
 
 
+class Silence(Unfinished):
+    """The server gave no sign of having checked the file, and asking again will not get one."""
+
+
 class Checker:
     """`pull`: ask, and the reply is the answer."""
 
@@ -25,6 +29,10 @@ class Checker:
 
     def __init__(self, server: "Server") -> None:
         self._server = server
+
+    async def troubled_files(self) -> list[str] | None:
+        """Every file that it finds fault with, where one check covers the whole project; else None."""
+        return None
 
     async def check(self, path: str) -> Items:
         """The protocol's diagnostics for a held document. Raises Unfinished when it cannot be sure."""
@@ -38,7 +46,7 @@ class Checker:
 
 
 class _Tsserver(Checker):
-    """`tsserver`: typescript-language-server's pushes come late and in waves, so ask the compiler behind it."""
+    """`tsserver`: typescript-language-server pushes late and in waves, so ask the compiler behind it."""
 
     async def check(self, path: str) -> Items:
         commands = ("syntacticDiagnosticsSync", "semanticDiagnosticsSync")
@@ -102,7 +110,7 @@ class _Push(Checker):
         server = self._server
         while not await server.until(lambda: self._latest(path) is not None, self._SILENCE_SECS):
             if not server.work.is_running():
-                raise Unfinished(f"{server.id} stayed silent, which it may do for a clean file too")
+                raise Silence(f"{server.id} stayed silent, which it may do for a clean file too")
 
     async def _settled(self, path: str) -> Items:
         server = self._server
@@ -136,7 +144,7 @@ class _Auto(_Push):
         if not self._server.capabilities.offers("pull diagnostics"):
             try:
                 return await super().check(path)
-            except Unfinished:
+            except Silence:
                 if not self._server.capabilities.offers("pull diagnostics"):
                     raise
         return await Checker.check(self, path)
@@ -153,7 +161,19 @@ class _CargoCheck(Checker):
         self._checked_generation = -1
         self._run: asyncio.Task[None] | None = None
 
+    async def troubled_files(self) -> list[str]:
+        await self._catch_up()
+        return [path for path, push in self._server.pushes.latest.items() if push.items]
+
     async def check(self, path: str) -> Items:
+        await self._catch_up()
+        own = await super().check(path)
+        push = self._server.pushes.latest.get(path)
+        from_cargo = [item for item in (push.items if push else ()) if item.get("source") != "rust-analyzer"]
+        reported = {_line_and_code(item) for item in from_cargo}
+        return from_cargo + [item for item in own if _line_and_code(item) not in reported]
+
+    async def _catch_up(self) -> None:
         generation = self._server.documents.generation
         while self._checked_generation < generation:
             # One run at a time, outliving its callers: a run that another cancels also reports its end.
@@ -161,11 +181,6 @@ class _CargoCheck(Checker):
                 self._run = asyncio.create_task(self._run_cargo())
                 self._run.add_done_callback(lambda run: run.cancelled() or run.exception())
             await asyncio.shield(self._run)
-        own = await super().check(path)
-        push = self._server.pushes.latest.get(path)
-        from_cargo = [item for item in (push.items if push else ()) if item.get("source") != "rust-analyzer"]
-        reported = {_line_and_code(item) for item in from_cargo}
-        return from_cargo + [item for item in own if _line_and_code(item) not in reported]
 
     async def _run_cargo(self) -> None:
         server, work = self._server, self._server.work

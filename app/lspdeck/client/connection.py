@@ -181,7 +181,7 @@ class Connection:
                 if entry := self._waiting.pop(number, None):
                     error = _error_of(message)
                     self._traffic.settle(
-                        entry, "failed" if error else "answered", body, error and error.message
+                        entry, "failed" if error else "answered", body, error.message if error else None
                     )
                     self._ours.receive_reply(message, error)
             case _:

@@ -77,7 +77,7 @@ class Documents:
 
     @contextmanager
     def holding(self, paths: Iterable[str]) -> Iterator[dict[str, Source]]:
-        """Keep these files open with their present text, and give it. Those that cannot be read are left out."""
+        """Keep these files open, and give their present text. Those that cannot be read are left out."""
         sources = {}
         for path in paths:
             if source := self._read(path):

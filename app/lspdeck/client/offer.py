@@ -74,7 +74,7 @@ _WORKSPACE = {
     "didChangeWatchedFiles": {**_DYNAMIC, "relativePatternSupport": True},
     "symbol": {**_DYNAMIC, **_SYMBOL_KINDS},
     "executeCommand": _DYNAMIC,
-    "fileOperations": {**_DYNAMIC, "willRename": True},
+    "fileOperations": {**_DYNAMIC, "willRename": True, "didRename": True},
 }
 
 _TEXT_DOCUMENT = {
@@ -91,11 +91,13 @@ _TEXT_DOCUMENT = {
     "callHierarchy": _DYNAMIC,
     "typeHierarchy": _DYNAMIC,
     "formatting": _DYNAMIC,
-    "rename": _DYNAMIC,
+    "rename": {**_DYNAMIC, "prepareSupport": True},
     "codeAction": {
         **_DYNAMIC,
         "codeActionLiteralSupport": {"codeActionKind": {"valueSet": _ACTION_KINDS}},
         "dataSupport": True,
+        "disabledSupport": True,
+        "isPreferredSupport": True,
         "resolveSupport": {"properties": ["edit"]},
     },
 }

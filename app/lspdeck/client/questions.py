@@ -8,6 +8,7 @@ from typing import Any
 from lspdeck.client.capabilities import method_of
 from lspdeck.client.replies import Replies, as_list, hover_text
 from lspdeck.client.server import Server
+from lspdeck.client.tsserver import search_all_projects
 from lspdeck.client.uris import to_uri
 from lspdeck.model.answer import Diagnostic, Location, Span, Symbol
 from lspdeck.model.errors import Failed
@@ -89,8 +90,11 @@ class Questions:
             return self._replies.folds(source, result)
 
     async def search(self, query: str) -> list[Symbol]:
-        result = await self._ask("search", {"query": query})
         with readable(self._server):
+            if self._server.spec.diagnostics_strategy == "tsserver":
+                result = await search_all_projects(self._server, query)
+            else:
+                result = await self._ask("search", {"query": query})
             return self._replies.symbols(result)
 
     async def diagnostics(self, source: Source) -> list[Diagnostic]:

@@ -13,9 +13,9 @@ from lspdeck.workspace.text import Source, find_word
 _SEVERITIES: dict[object, Severity] = {2: "warning", 3: "info", 4: "hint"}
 _UNNECESSARY = 1
 _KINDS = (
-    "file, module, namespace, package, class, method, property, field, constructor, enum, interface, function, "
-    "variable, constant, string, number, boolean, array, object, key, null, enum member, struct, event, operator, "
-    "type parameter"
+    "file, module, namespace, package, class, method, property, field, constructor, enum, interface, "
+    "function, variable, constant, string, number, boolean, array, object, key, null, enum member, struct, "
+    "event, operator, type parameter"
 )
 _SYMBOL_KINDS = dict(enumerate(_KINDS.split(", "), 1))
 _LINE_LENGTH = 400

@@ -2,6 +2,7 @@
 
 import asyncio
 import importlib
+import signal
 import time
 from collections.abc import AsyncIterator, Callable, Coroutine, Mapping
 from contextlib import asynccontextmanager, suppress
@@ -39,10 +40,13 @@ _BARRIER_SECS = 2.0
 class ServerGone(Failed):
     """The server failed, or was stopped when `failure` is None, before it could answer."""
 
-    def __init__(self, name: str, failure: Failure | None) -> None:
+    def __init__(self, name: str, failure: Failure | None, replaced: bool) -> None:
         advice = f"; {failure.cure}" if failure and failure.cure else ""
         super().__init__(f"{name} failed: {failure.cause}{advice}" if failure else f"{name} was stopped")
         self.failure = failure
+        killed = failure is not None and failure.exit_code in (-signal.SIGKILL, -signal.SIGTERM)
+        self.is_worth_retrying = replaced or killed
+        """Whether it went for a reason that has nothing to do with the question."""
 
 
 class Server:
@@ -64,12 +68,14 @@ class Server:
         self.version: str | None = None
         self.initialized_at = 0.0
         self.has_answered = False
+        self.is_outdated = False
+        """Something changed that only a new start is sure to take in."""
         self.unindexed: set[str] = set()
         """Changed files that a server with `opens_changed_files` has not been shown yet."""
         self.gone: ServerGone | None = None
         self.wanted = asyncio.Event()
         self.on_progress: Callable[[], None] = lambda: None
-        self.on_gone: Callable[[Failure | None], None] = lambda _: None
+        self.on_gone: Callable[[Failure | None], object] = lambda _: None
         self.take_edit: Callable[[dict[str, Any]], dict[str, Any]] | None = None
         """Answers `workspace/applyEdit`, while one of our own commands runs."""
         self._process: Process | None = None
@@ -81,6 +87,11 @@ class Server:
     @property
     def pid(self) -> int | None:
         return self._process.pid if self._process and not self.gone else None
+
+    @property
+    def parts(self) -> "list[Server]":
+        """The servers that together answer for this one, the one that knows the types first."""
+        return [self.companion, self] if self.companion else [self]
 
     async def start(self) -> None:
         """Raises ServerGone. Whatever happens, `stop` must follow."""
@@ -269,7 +280,7 @@ class Server:
     def _finish(self, failure: Failure | None) -> ServerGone:
         """Record the end, once: the first cause is the true one."""
         if self.gone is None:
-            self.gone = ServerGone(self.id, None if self._stopping else failure)
+            self.gone = ServerGone(self.id, None if self._stopping else failure, self.is_outdated)
             if hasattr(self, "connection"):
                 self.connection.close(self.gone)
             self.wake()

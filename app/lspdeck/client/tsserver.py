@@ -2,10 +2,23 @@
 
 from typing import TYPE_CHECKING, Any
 
+from lspdeck.client.uris import to_uri
+
 if TYPE_CHECKING:
     from lspdeck.client.server import Server
 
 _SEVERITIES = {"error": 1, "warning": 2, "message": 3, "suggestion": 4}
+_KINDS = {
+    "module": 2,
+    "class": 5,
+    "method": 6,
+    "property": 7,
+    "enum": 10,
+    "interface": 11,
+    "function": 12,
+    "const": 14,
+}
+_VARIABLE = 13
 
 
 async def ask_tsserver(server: "Server", command: str, arguments: Any) -> Any:
@@ -15,13 +28,29 @@ async def ask_tsserver(server: "Server", command: str, arguments: Any) -> Any:
     return response.get("body") if isinstance(response, dict) else None
 
 
+async def search_all_projects(server: "Server", query: str) -> list[dict[str, Any]]:
+    """Like `workspace/symbol`, which the server limits to the project of the file that it saw last."""
+    return [
+        {
+            "name": item["name"],
+            "kind": _KINDS.get(item["kind"], _VARIABLE),
+            "containerName": item.get("containerName"),
+            "location": {"uri": to_uri(item["file"]), "range": _range(item)},
+        }
+        for item in await ask_tsserver(server, "navto", {"searchValue": query}) or ()
+    ]
+
+
+def _range(item: dict[str, Any]) -> dict[str, Any]:
+    return {
+        key: {"line": item[key]["line"] - 1, "character": item[key]["offset"] - 1} for key in ("start", "end")
+    }
+
+
 def to_diagnostic(item: dict[str, Any]) -> dict[str, Any]:
     """One of tsserver's diagnostics in the protocol's form."""
-    start, end = (
-        {"line": item[key]["line"] - 1, "character": item[key]["offset"] - 1} for key in ("start", "end")
-    )
     return {
-        "range": {"start": start, "end": end},
+        "range": _range(item),
         "message": item["text"],
         "severity": _SEVERITIES.get(item["category"], 1),
         "code": item.get("code"),

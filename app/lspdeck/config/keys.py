@@ -86,6 +86,10 @@ SERVER_KEYS: Keys = {
         one_of("auto", "pull", "push", "tsserver", "reopen", "cargo-check"),
         "How to get a file's complete diagnostics.",
     ),
+    "project_scope": (
+        one_of("pyright", "ty", "tsconfig", "clangd"),
+        "Whose project settings leave files out of searches; those are opened when they hold the name.",
+    ),
     "settle_ms": (whole_number(0), "How long a server that pushes in waves must be quiet."),
     "restart_on": (WORDS, "Patterns for files and package folders whose change needs a restart."),
     "opens_changed_files": (FLAG, "The server ignores news of changed files, so they are opened."),

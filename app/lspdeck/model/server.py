@@ -72,6 +72,8 @@ class ServerSpec:
     """The log message, or the progress token, that `readiness` waits for."""
     diagnostics_strategy: str = "auto"
     """`auto`, `pull`, `push`, `tsserver`, `reopen` or `cargo-check`."""
+    project_scope: str | None = None
+    """The settings that leave files out of its searches: `pyright`, `ty`, `tsconfig` or `clangd`."""
     settle_ms: int = 0
     """For a server that pushes in waves: how long it must be quiet before its last push counts."""
     restart_on: tuple[str, ...] = ()

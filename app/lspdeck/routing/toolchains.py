@@ -30,6 +30,9 @@ def python(facts: Facts, plan: Plan) -> None:
     if own:
         # ty takes its environment from this variable; the others each read their own section.
         plan.env["VIRTUAL_ENV"] = own
+    if os.path.basename(plan.binary) == "ty" and not facts.settings.trusted:
+        # ty can be set up to ask uv for the environment, and uv builds the project.
+        plan.init_options["untrustedWorkspace"] = True
     plan.settings = {
         "python": {"pythonPath": interpreter},
         "pylsp": {"plugins": {"jedi": {"environment": interpreter}}},
@@ -49,6 +52,9 @@ def go(facts: Facts, plan: Plan) -> None:
 
 def rust(facts: Facts, plan: Plan) -> None:
     plan.env |= {"CARGO_NET_OFFLINE": "true", "RUSTUP_AUTO_INSTALL": "0"}
+    if plan.spec.diagnostics_strategy == "cargo-check":
+        # lspdeck starts each check itself, so that no two overlap and navigation waits for none.
+        plan.init_options["checkOnSave"] = False
 
 
 def _site_packages(facts: Facts, virtualenv: str) -> list[str]:

@@ -1,0 +1,159 @@
+"""Who may import whom, by the last name in each import. It finds too many importers rather than too few."""
+
+import asyncio
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from lspdeck.engine.dialects import Dialect, dialect_of
+from lspdeck.engine.disk import Disk
+from lspdeck.engine.territories import language_of
+from lspdeck.engine.turns import in_turns
+from lspdeck.workspace.feed import Batch
+from lspdeck.workspace.text import WORD, Source
+
+_MANIFEST = re.compile(r"(package|[tj]sconfig.*)\.json|go\.mod")
+_ALIAS = re.compile(r'"(?P<alias>[^"]+)"\s*:\s*\[?\s*"(?P<target>[^"]+)"')
+_OWN_NAME = re.compile(r'"name"\s*:\s*"([^"]+)"|^module\s+(\S+)', re.MULTILINE)
+
+
+def imports_of(source: Source) -> Iterator[tuple[set[str], str]]:
+    """For each import statement: the module names that it may mean, and its text."""
+    dialect = dialect_of(source.path)
+    for statement in dialect.imports.finditer(source.text) if dialect.imports else ():
+        parts = statement.groupdict("")
+        if "modules" in parts:
+            yield _python_modules(source.path, parts), statement[0]
+        else:
+            module = parts["module"]
+            if module.startswith("."):
+                module = os.path.normpath(os.path.join(os.path.dirname(source.path), module))
+            yield {_last_name(module)}, statement[0]
+
+
+def _python_modules(path: str, parts: dict[str, str]) -> set[str]:
+    # Any imported name may be a submodule, and `import a.b` binds `a` too.
+    names = set(WORD.findall(parts["modules"] + parts["names"]))
+    module = parts["module"]
+    if module.strip("."):
+        names.add(module.rpartition(".")[2])
+    elif module:
+        names.add(os.path.basename(os.path.normpath(os.path.join(path, *[".."] * len(module)))))
+    return {name.lower() for name in names}
+
+
+def _last_name(module: str) -> str:
+    # A Go module's path ends in its major version.
+    name = os.path.basename(re.sub(r"/v\d+$", "", module.rstrip("/")))
+    return (name.partition(".")[0] or name).lower()
+
+
+class _Index:
+    """The imports of one language's files."""
+
+    def __init__(self, paths: Iterable[str]) -> None:
+        self.files: set[str] = set()
+        self.unread = set(paths)
+        self.imported: dict[str, set[str]] = {}
+        self.importers: dict[str, set[str]] = defaultdict(set)
+        self.by_folder: dict[str, set[str]] = defaultdict(set)
+
+    def update(self, path: str, source: Source | None) -> None:
+        for name in self.imported.pop(path, ()):
+            self.importers[name].discard(path)
+        for group in (self.files, self.by_folder[os.path.dirname(path)]):
+            group.add(path) if source else group.discard(path)
+        if source:
+            self.imported[path] = {name for names, _ in imports_of(source) for name in names}
+            for name in self.imported[path]:
+                self.importers[name].add(path)
+
+
+class Importers:
+    def __init__(self, disk: Disk) -> None:
+        self._disk = disk
+        self._indexes: dict[str, _Index] = {}
+        self._manifests: set[str] | None = None
+        self._aliases: dict[str, set[str]] | None = None
+        self._reading = asyncio.Lock()
+        disk.listeners.append(self._note)
+
+    async def closure(self, paths: Iterable[str]) -> set[str]:
+        """The files that import these, or import those that do."""
+        found: set[str] = set()
+        waiting = list(paths)
+        while waiting:
+            importers: set[str] = set()
+            async for path in in_turns(waiting):
+                importers |= await self.direct(path)
+            waiting = list(importers - found)
+            found |= importers
+        return found
+
+    async def direct(self, path: str) -> set[str]:
+        dialect = dialect_of(path)
+        if dialect.is_data:
+            return set()
+        index = await self._index(language_of(path))
+        source = self._disk.read(path)
+        if dialect.imports is None or (source and dialect.is_global.match(source.text)):
+            return index.files - {path}
+        found = {importer for name in self.names_of(path) for importer in index.importers.get(name, ())}
+        neighbours = index.by_folder[os.path.dirname(path)] if dialect.shares_folder else set()
+        return (found | neighbours) - {path}
+
+    def names_of(self, path: str) -> set[str]:
+        """The last names under which a file can be imported."""
+        dialect: Dialect = dialect_of(path)
+        stem, folder = _last_name(path), os.path.dirname(path)
+        names = {_last_name(folder)} if dialect.shares_folder else {stem}
+        if stem in dialect.index_names:
+            names.add(_last_name(folder))
+        if dialect.name != "python":
+            aliases = self._read_aliases()
+            names |= {alias for name in names for alias in aliases.get(name, ())}
+        return names
+
+    async def _index(self, language: str) -> _Index:
+        if language not in self._indexes:
+            self._indexes[language] = _Index(
+                path for path in self._disk.feed.files() if language_of(path) == language
+            )
+        index = self._indexes[language]
+        if index.unread:
+            async with self._reading:
+                async for path in in_turns(list(index.unread)):
+                    index.unread.discard(path)
+                    index.update(path, self._disk.read(path))
+        return index
+
+    def _read_aliases(self) -> dict[str, set[str]]:
+        """Other names that manifests give to files and folders: packages, modules and path aliases."""
+        if self._manifests is None:
+            self._manifests = {path for path in self._disk.feed.files() if _is_manifest(path)}
+        if self._aliases is None:
+            self._aliases = defaultdict(set)
+            for source in filter(None, map(self._disk.read, self._manifests)):
+                own = _OWN_NAME.search(source.text)
+                package = {_last_name(own[1] or own[2])} if own else set()
+                for name in (_last_name(os.path.dirname(source.path)), "index"):
+                    self._aliases[name] |= package
+                for entry in _ALIAS.finditer(source.text):
+                    if "/" in entry["target"] and " " not in entry["target"]:
+                        self._aliases[_last_name(entry["target"])] |= {_last_name(entry["alias"]), *package}
+        return self._aliases
+
+    def _note(self, batch: Batch) -> None:
+        for path in batch.changes if self._indexes else ():
+            if self._disk.feed.is_ignored(path):
+                continue
+            if index := self._indexes.get(language_of(path)):
+                index.unread.add(path)
+            if self._manifests is not None and _is_manifest(path):
+                self._manifests.add(path)
+                self._aliases = None
+
+
+def _is_manifest(path: str) -> bool:
+    return _MANIFEST.fullmatch(os.path.basename(path)) is not None

@@ -1,0 +1,74 @@
+"""Telling new diagnostics from old ones that an edit only moved."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Hashable
+from difflib import SequenceMatcher
+
+from lspdeck.model.answer import Diagnostic
+
+_LINE_IN_MESSAGE = re.compile(r"(line |:)\d+")
+# Past this many differing lines the comparison is quadratic, and the lines' own text has to do.
+_MOST_LINES_TO_ALIGN = 5000
+
+
+def compare(
+    before: list[Diagnostic], now: list[Diagnostic], old_lines: list[str], new_lines: list[str]
+) -> tuple[list[Diagnostic], list[Diagnostic]]:
+    """The diagnostics that are new, and the earlier ones that are gone."""
+    if not before or not now:
+        return now, before
+    old_spots, new_spots = _align(old_lines, new_lines)
+    # First the same line, or the same rewritten stretch; then the same text wherever it was moved.
+    now, before = _unmatched(before, now, lambda line: old_spots.get(line), lambda line: new_spots.get(line))
+    return _unmatched(before, now, lambda line: _text(old_lines, line), lambda line: _text(new_lines, line))
+
+
+def _unmatched(
+    before: list[Diagnostic],
+    now: list[Diagnostic],
+    old_spot: Callable[[int], Hashable],
+    new_spot: Callable[[int], Hashable],
+) -> tuple[list[Diagnostic], list[Diagnostic]]:
+    waiting = defaultdict(list)
+    for old in before:
+        waiting[_gist(old), old_spot(old.line - 1)].append(old)
+    new = []
+    for found in now:
+        spot = new_spot(found.line - 1)
+        if spot is not None and (same := waiting.get((_gist(found), spot))):
+            same.pop()
+        else:
+            new.append(found)
+    return new, [old for group in waiting.values() for old in group]
+
+
+def _align(old: list[str], new: list[str]) -> tuple[dict[int, Hashable], dict[int, Hashable]]:
+    """For the lines of each version, a label that is equal where they correspond."""
+    head = next(
+        (index for index, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), min(len(old), len(new))
+    )
+    rests = list(zip(reversed(old[head:]), reversed(new[head:]), strict=False))
+    tail = next((index for index, (a, b) in enumerate(rests) if a != b), len(rests))
+    old_end, new_end = len(old) - tail, len(new) - tail
+    stretches = [("equal", 0, head, 0, head), ("equal", old_end, len(old), new_end, len(new))]
+    if max(old_end, new_end) - head <= _MOST_LINES_TO_ALIGN:
+        opcodes = SequenceMatcher(None, old[head:old_end], new[head:new_end]).get_opcodes()
+        stretches += [(tag, a + head, b + head, c + head, d + head) for tag, a, b, c, d in opcodes]
+
+    old_spots: dict[int, Hashable] = {}
+    new_spots: dict[int, Hashable] = {}
+    for number, (tag, a, b, c, d) in enumerate(stretches):
+        for spots, start, end in ((old_spots, a, b), (new_spots, c, d)):
+            spots.update(
+                {line: (number, line - start if tag == "equal" else None) for line in range(start, end)}
+            )
+    return old_spots, new_spots
+
+
+def _gist(found: Diagnostic) -> Hashable:
+    return found.severity, found.code, _LINE_IN_MESSAGE.sub(r"\1", found.message)
+
+
+def _text(lines: list[str], line: int) -> str | None:
+    return lines[line].strip() if line < len(lines) else None

@@ -1,0 +1,226 @@
+"""The `changed` report: the problems that a caller's edits brought in, wherever they show."""
+
+import asyncio
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+
+from lspdeck.client.checkers import Silence
+from lspdeck.engine.callers import Caller
+from lspdeck.engine.changes.history import Edit, History
+from lspdeck.engine.changes.impact import affected_files
+from lspdeck.engine.changes.verdict import Verdict
+from lspdeck.engine.checking import FileCheck, describe_gaps, name_some, plan_checks, run_checks
+from lspdeck.engine.dialects import dialect_of
+from lspdeck.engine.job import Job
+from lspdeck.engine.slot import restarts_on
+from lspdeck.model.answer import Answer
+from lspdeck.model.errors import DeckError, Invalid, Unfinished
+from lspdeck.routing.choice import choose
+from lspdeck.workspace.paths import is_inside
+
+# The share of the time that is left which goes to the present state; the rest is for the earlier one.
+_PRESENT_SHARE = 0.75
+# A clean file's earlier state only adds to the count of fixes, which is not worth a second large check.
+_MOST_CLEAN_FILES_TO_REPLAY = 25
+
+
+async def changed(job: Job) -> None:
+    named = [job.path(written) for written in job.arguments.get("paths") or ()]
+    await _report(job, named or None, must_serve=named)
+
+
+async def baseline(job: Job) -> None:
+    caller = job.parts.callers.get(job.request.caller)
+    async with caller.reporting:
+        if not caller.has_baseline:
+            await History(job, caller).take_baseline()
+
+
+async def report_on(job: Job, edits: Iterable[Edit]) -> Answer:
+    """The report that ends an edit of ours. Its `before` texts stand in where no earlier state is known."""
+    caller, own = job.parts.callers.get(job.request.caller), job.answer
+    job.answer = report = Answer()
+    try:
+        async with asyncio.timeout(job.seconds_left + 0.1):
+            await job.disk.catch_up()
+            await _report(job, [edit.path for edit in edits], must_serve=[], fallback=list(edits))
+    except (DeckError, TimeoutError) as error:
+        report.weaken(f"the edit was not checked: {str(error) or job.what_is_open()}")
+    finally:
+        job.answer = own
+        caller.changed()
+    own.warnings = report.warnings or own.warnings
+    report.notes = [note for note in report.notes if note not in own.notes]
+    return report
+
+
+async def _report(
+    job: Job, named: list[str] | None, must_serve: list[str], fallback: Iterable[Edit] = ()
+) -> None:
+    caller = job.parts.callers.get(job.request.caller)
+    async with caller.reporting:
+        history = History(job, caller)
+        await history.begin()
+        for edit in fallback if not caller.has_baseline else ():
+            caller.texts.setdefault(
+                edit.path, job.parts.callers.keep_text(edit.before.data if edit.before else None)
+            )
+        await _Report(job, caller, history, must_serve).run(named)
+
+
+class _Report:
+    def __init__(self, job: Job, caller: Caller, history: History, must_serve: list[str]) -> None:
+        self._job = job
+        self._caller = caller
+        self._history = history
+        self._must_serve = must_serve
+        self._edits: dict[str, Edit] = {}
+        self._checks: dict[str, FileCheck] = {}
+        self._unfollowed = False
+
+    async def run(self, named: list[str] | None) -> None:
+        job, caller, history = self._job, self._caller, self._history
+        suspects = await history.suspects()
+        asked = sorted(suspects) if named is None else self._expand(named, suspects)
+        self._edits = await history.edits(asked)
+        for path in self._must_serve:
+            if path not in self._edits and not os.path.isdir(path):
+                job.source(path)
+        first = [*self._edits, *(path for path in self._must_serve if not os.path.isdir(path))]
+
+        # The edited files are with their servers while we work out who else is affected.
+        checking = asyncio.create_task(self._check(first, with_linters=True))
+        try:
+            dependents = await self._dependents(suspects)
+            await checking
+        finally:
+            checking.cancel()
+        await self._check([*self._edits, *caller.pending], with_linters=True)
+        await self._check([*dependents, *await self._troubled()], with_linters=False)
+
+        history.remember(self._edits.values())
+        verdict = Verdict(job, caller, self._edits)
+        checks = self._due_checks()
+        unfinished = await self._learn_earlier_state(verdict, checks)
+        self._conclude(verdict, checks, unfinished)
+        if named is None and not caller.commit:
+            caller.has_baseline = True
+
+    def _expand(self, named: list[str], suspects: set[str]) -> list[str]:
+        folders = [path for path in named if os.path.isdir(path)]
+        inside = [path for path in sorted(suspects) if any(is_inside(path, folder) for folder in folders)]
+        return [*(path for path in named if path not in folders), *inside]
+
+    async def _dependents(self, suspects: set[str]) -> list[str]:
+        """An affected file that was edited too joins the edits, with all that it affects."""
+        job, found = self._job, dict[str, None]()
+        fresh = list(self._edits.values())
+        while fresh:
+            by_import = [edit for edit in fresh if not self._is_checked_as_a_whole(edit.path)]
+            found |= dict.fromkeys(await affected_files(job.disk, job.parts.importers, by_import))
+            more = await self._history.edits(found.keys() & suspects - self._edits.keys())
+            self._edits |= more
+            fresh = list(more.values())
+        return [*found, *self._under_changed_settings()]
+
+    def _is_checked_as_a_whole(self, path: str) -> bool:
+        main = choose(self._job.facts, path).main
+        return main is None or main.spec.diagnostics_strategy == "cargo-check"
+
+    def _under_changed_settings(self) -> list[str]:
+        """A project's settings reach every file, and no server can be shown their earlier text."""
+        job, known = self._job, []
+        for path, edit in self._edits.items():
+            names = {spec.id for spec in job.settings.ranked if not spec.disabled and restarts_on(spec, path)}
+            if edit.before and names & {name for name, _ in job.parts.pool.slots}:
+                known += [file for file, by_server in self._caller.known.items() if names & by_server.keys()]
+                job.answer.weaken(
+                    f"{job.shown(path)} changed, and only the files of earlier reports were checked again; "
+                    "`lspdeck diagnostics .` checks all"
+                )
+        return known
+
+    async def _troubled(self) -> list[str]:
+        """The files that a server which checks whole projects faults now, or did before."""
+        job, found = self._job, list[str]()
+        mains = (choose(job.facts, path).main for path in self._edits if self._is_checked_as_a_whole(path))
+        for main in {(main.spec.id, main.root): main for main in mains if main}.values():
+            try:
+                async with asyncio.timeout(job.seconds_left * _PRESENT_SHARE):
+                    server = await job.server(main)
+                    async with job.using(server, []):
+                        found += await server.checker.troubled_files() or ()
+            except (DeckError, TimeoutError) as error:
+                job.answer.weaken(
+                    f"the rest of {job.shown(main.root)} was not checked: {str(error) or job.what_is_open()}"
+                )
+                self._unfollowed = True
+            found += [path for path, known in self._caller.known.items() if known.get(main.spec.id)]
+        return [path for path in found if not job.disk.feed.is_ignored(path)]
+
+    async def _check(self, paths: Iterable[str], with_linters: bool) -> None:
+        job = self._job
+        waiting = [path for path in dict.fromkeys(paths) if path not in self._checks and job.disk.read(path)]
+        checks = await plan_checks(job, waiting, with_linters)
+        self._checks |= {check.path: check for check in checks}
+        await run_checks(job, checks, job.seconds_left * (1 if with_linters else _PRESENT_SHARE))
+
+    def _due_checks(self) -> list[FileCheck]:
+        """Without the files that nobody expects to be checked."""
+        checks = [
+            check
+            for check in self._checks.values()
+            if check.is_served
+            or check.path in self._must_serve
+            or (not dialect_of(check.path).is_data and choose(self._job.facts, check.path).missing)
+        ]
+        for check in checks:
+            edit = self._edits.get(check.path)
+            if check.source and check.source != (edit.now if edit else self._job.disk.read(check.path)):
+                check.error = Unfinished("it changed while it was being checked")
+        return checks
+
+    async def _learn_earlier_state(self, verdict: Verdict, checks: list[FileCheck]) -> list[FileCheck]:
+        """Replay the earlier texts where needed. Returns the checks for which there was no time."""
+        job = self._job
+        unknown = [replay for check in checks if check.is_whole and (replay := verdict.replay_for(check))]
+        needed = [replay for replay in unknown if self._checks[replay.path].diagnostics]
+        optional = [replay for replay in unknown if not self._checks[replay.path].diagnostics]
+        replays = needed + optional[:_MOST_CLEAN_FILES_TO_REPLAY]
+        if replays:
+            await run_checks(job, replays, job.seconds_left, self._history.earlier_texts())
+        for replay in replays:
+            verdict.learn(replay)
+        late = [self._checks[replay.path] for replay in needed if not replay.is_whole]
+        for check in late:
+            check.error = Unfinished("its problems could not be compared with the earlier ones in time")
+        return late
+
+    def _conclude(self, verdict: Verdict, checks: list[FileCheck], unfinished: list[FileCheck]) -> None:
+        job, caller, answer = self._job, self._caller, self._job.answer
+        verdict.fill(answer, [check for check in checks if check.is_whole])
+        job.files.update(self._edits)
+        caller.pending = [check.path for check in checks if not check.is_whole and _may_yet_be_checked(check)]
+        for path, edit in self._edits.items():
+            if path in caller.pending or edit.now is None:
+                verdict.carry_over(edit)
+            if not (self._unfollowed and self._is_checked_as_a_whole(path)):
+                self._history.settle(edit)
+        if not caller.pending:
+            caller.older_texts.clear()
+        caller.changed()
+        if checks and all(check.error and not check.found for check in checks):
+            with suppress(Unfinished, Invalid):
+                raise next(check.error for check in checks if check.error)
+        for gap in describe_gaps(job, checks):
+            answer.weaken(gap)
+        if verdict.unknown:
+            names = name_some([job.shown(path) for path in verdict.unknown])
+            answer.note(f"no earlier state is known, so all problems are listed for {names}")
+        if job.disk.feed.truncated:
+            answer.weaken(job.disk.feed.truncated)
+
+
+def _may_yet_be_checked(check: FileCheck) -> bool:
+    return check.is_served and not isinstance(check.error, Invalid | Silence)

@@ -1,0 +1,112 @@
+"""Weighing each file's diagnostics against what the caller knew of it before."""
+
+import os
+from dataclasses import replace
+
+from lspdeck.client.checkers import STRATEGIES
+from lspdeck.engine.callers import Caller
+from lspdeck.engine.changes.history import Edit
+from lspdeck.engine.changes.importers import imports_of
+from lspdeck.engine.changes.matching import compare
+from lspdeck.engine.checking import FileCheck
+from lspdeck.engine.job import Job
+from lspdeck.model.answer import Answer, Diagnostic
+from lspdeck.workspace.text import Source
+
+MOST_LISTED = 50
+
+
+class Verdict:
+    def __init__(self, job: Job, caller: Caller, edits: dict[str, Edit]) -> None:
+        self.unknown: list[str] = []
+        """Files with problems whose earlier state could not be had."""
+        self._job = job
+        self._caller = caller
+        self._edits = edits
+        self._replays: dict[str, FileCheck] = {}
+        self._is_past_known = all(edit.is_before_known for edit in edits.values())
+
+    def replay_for(self, check: FileCheck) -> FileCheck | None:
+        """The check that would give the file's earlier state, where that is missing and can be had."""
+        if self._is_new(check.path) or not self._is_past_known or not self._caller.older_texts:
+            return None
+        known = self._caller.known.get(check.path, {})
+        servers = [
+            server
+            for server in check.servers
+            if server.spec.id not in known and STRATEGIES[server.spec.diagnostics_strategy].can_replay
+        ]
+        return FileCheck(check.path, servers) if servers else None
+
+    def learn(self, replay: FileCheck) -> None:
+        if replay.source:
+            blind = self._lines_importing_deleted(replay.source)
+            replay.found = {
+                name: [one for one in found if one.line not in blind] for name, found in replay.found.items()
+            }
+            self._replays[replay.path] = replay
+
+    def fill(self, answer: Answer, checks: list[FileCheck]) -> None:
+        """Put the new problems and the counts into the answer, and take the present as known from now on."""
+        everything = self._job.settings.after_edit == "all"
+        listed: list[Diagnostic] = []
+        fixed = older = 0
+        for check in checks:
+            new, gone = self._compare(check)
+            present = [found for found in check.diagnostics if everything or not found.unused]
+            fresh = [found for found in present if id(found) in new]
+            listed += present if everything else fresh
+            fixed += sum(everything or not found.unused for found in gone)
+            older += len(present) - len(fresh)
+            self._caller.known[check.path] = dict(check.found)
+
+        listed.sort(key=lambda found: (found.severity != "error", found.path not in self._edits))
+        answer.diagnostics, answer.omitted = listed[:MOST_LISTED], max(len(listed) - MOST_LISTED, 0)
+        answer.fixed, answer.older, answer.checked = fixed, older, len(checks)
+
+    def carry_over(self, edit: Edit) -> None:
+        """What was known of an unchecked file's old text does not fit its new one; a replay stands in."""
+        self._caller.known.pop(edit.path, None)
+
+    def _compare(self, check: FileCheck) -> tuple[set[int], list[Diagnostic]]:
+        """The identities of the new diagnostics, and the earlier ones that are gone."""
+        assert check.source
+        new, gone = set[int](), list[Diagnostic]()
+        for name, found in check.found.items():
+            earlier = self._earlier(check, name)
+            if earlier is None and any(not one.unused for one in found) and check.path not in self.unknown:
+                self.unknown.append(check.path)
+            before, old_source = earlier or ([], check.source)
+            added, removed = compare(before, found, old_source.lines, check.source.lines)
+            new.update(map(id, added))
+            gone += removed
+        return new, gone
+
+    def _earlier(self, check: FileCheck, server: str) -> tuple[list[Diagnostic], Source] | None:
+        assert check.source
+        path, edit, replay = check.path, self._edits.get(check.path), self._replays.get(check.path)
+        if (known := self._caller.known.get(path, {}).get(server)) is not None:
+            return known, (edit and edit.before) or check.source
+        if replay and replay.source and server in replay.found:
+            return replay.found[server], replay.source
+        if self._is_new(path):
+            return [], check.source
+        if self._is_past_known and not self._caller.older_texts:
+            return [replace(one) for one in check.found[server]], check.source
+        return None
+
+    def _is_new(self, path: str) -> bool:
+        return self._caller.older_texts.get(path, "") is None
+
+    def _lines_importing_deleted(self, source: Source) -> set[int]:
+        """Some servers resolve imports on the disk alone, so even a replay misses a deleted file."""
+        deleted = [
+            path for path, digest in self._caller.older_texts.items() if digest and not os.path.exists(path)
+        ]
+        names = {name for path in deleted for name in self._job.parts.importers.names_of(path)}
+        lines: set[int] = set()
+        for modules, statement in imports_of(source) if names else ():
+            if modules & names:
+                first = source.text.count("\n", 0, source.text.find(statement)) + 1
+                lines.update(range(first, first + statement.count("\n") + 1))
+        return lines

@@ -1,0 +1,171 @@
+"""Getting the diagnostics of many files from all their servers at once, and knowing what is missing."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from contextlib import AsyncExitStack, suppress
+from dataclasses import dataclass, field
+
+from lspdeck.client.server import Server, ServerGone
+from lspdeck.engine.job import Job
+from lspdeck.engine.turns import in_turns, together
+from lspdeck.model.answer import Diagnostic
+from lspdeck.model.errors import DeckError, Unfinished, Unsupported
+from lspdeck.routing.plan import Assignment
+from lspdeck.workspace.text import Source, read_source
+
+_BATCH = 32
+_ATTEMPTS = 3
+
+
+@dataclass(slots=True)
+class FileCheck:
+    """What became of one file. It is whole when every server that should answer for it has."""
+
+    path: str
+    servers: list[Assignment] = field(default_factory=list)
+    found: dict[str, list[Diagnostic]] = field(default_factory=dict)
+    """By server id."""
+    source: Source | None = None
+    """The text that was checked."""
+    error: DeckError | None = None
+    is_served: bool = True
+
+    @property
+    def is_whole(self) -> bool:
+        return self.error is None and all(server.spec.id in self.found for server in self.servers)
+
+    @property
+    def diagnostics(self) -> list[Diagnostic]:
+        """In order, and once where two servers say the same."""
+        merged = {(one.line, one.column, one.message): one for found in self.found.values() for one in found}
+        return [merged[key] for key in sorted(merged)]
+
+
+async def plan_checks(job: Job, paths: Iterable[str], with_linters: bool = True) -> list[FileCheck]:
+    checks = []
+    async for path in in_turns(paths):
+        choice, check = await job.choice(path), FileCheck(path)
+        if choice.main is None:
+            check.error, check.is_served = job.refusal(choice), bool(choice.broken)
+        elif choice.main.spec.diagnostics:
+            check.servers.append(choice.main)
+        check.servers += choice.linters if with_linters else ()
+        if not check.servers and not check.error and choice.main:
+            check.error = Unsupported(f"diagnostics are switched off for {choice.main.spec.id}")
+            check.is_served = False
+        checks.append(check)
+    return checks
+
+
+async def run_checks(
+    job: Job, checks: list[FileCheck], seconds: float, earlier: Mapping[str, Source] | None = None
+) -> None:
+    """Fill in the checks for as long as there is time; with `earlier`, as the files were with those texts."""
+    by_server: dict[tuple[str, str], list[FileCheck]] = defaultdict(list)
+    assignments = {}
+    for check in checks:
+        for assignment in check.servers:
+            assignments[assignment.spec.id, assignment.root] = assignment
+            by_server[assignment.spec.id, assignment.root].append(check)
+    progress = _Progress(job, checks)
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            await together(
+                _ask_server(job, assignments[key], its, earlier, progress) for key, its in by_server.items()
+            )
+    for check in checks:
+        if check.is_whole and earlier is None:
+            job.parts.problems.update(check.path, check.diagnostics)
+
+
+class _Progress:
+    def __init__(self, job: Job, checks: list[FileCheck]) -> None:
+        self._job = job
+        self._total = sum(bool(check.servers) for check in checks)
+        self._done = 0
+
+    def add(self, batch: list[FileCheck]) -> None:
+        self._done += sum(check.is_whole for check in batch)
+        if self._total > _BATCH:
+            self._job.report("checking files", min(self._done, self._total), self._total)
+
+
+async def _ask_server(
+    job: Job,
+    assignment: Assignment,
+    checks: list[FileCheck],
+    earlier: Mapping[str, Source] | None,
+    progress: _Progress,
+) -> None:
+    name = assignment.spec.id
+    for attempts_left in reversed(range(_ATTEMPTS)):
+        waiting = [check for check in checks if name not in check.found and check.error is None]
+        server = None
+        try:
+            server = await job.server(assignment)
+            for start in range(0, len(waiting), _BATCH):
+                await _ask_batch(job, server, waiting[start : start + _BATCH], earlier)
+                progress.add(waiting[start : start + _BATCH])
+        except DeckError as error:
+            if isinstance(error, ServerGone) and error.is_worth_retrying and attempts_left:
+                continue
+            if server is None and assignment.spec.diagnostics_only:
+                job.answer.note(f"{name} was left out: {error}")
+                for check in waiting:
+                    check.servers.remove(assignment)
+            for check in waiting:
+                if name not in check.found and assignment in check.servers:
+                    check.error = error
+            return
+        if all(name in check.found or check.error for check in waiting):
+            return
+
+
+async def _ask_batch(
+    job: Job, server: Server, batch: list[FileCheck], earlier: Mapping[str, Source] | None
+) -> None:
+    paths = [check.path for check in batch]
+    async with AsyncExitStack() as stack:
+        if earlier is None:
+            sources = await stack.enter_async_context(job.using(server, paths))
+        else:
+            for part in server.parts:
+                its_own = {path: source for path, source in earlier.items() if part.spec.file_type(path)}
+                await stack.enter_async_context(part.replaying(its_own))
+                sources = stack.enter_context(part.documents.holding(paths))
+            await job.until_ready(server, whole_project=False)
+        await together(_ask_file(job, server, check, sources.get(check.path)) for check in batch)
+
+
+async def _ask_file(job: Job, server: Server, check: FileCheck, source: Source | None) -> None:
+    try:
+        if source is None:
+            read_source(check.path, job.shown(check.path))
+            return
+        results = await together(job.questions(part).diagnostics(source) for part in server.parts)
+    except ServerGone:
+        raise
+    except DeckError as error:
+        check.error = error
+        return
+    # When another request has moved the document on meanwhile, the file waits for the next attempt.
+    if (document := server.documents.get(check.path)) and document.source == source:
+        if check.source and check.source != source:
+            check.error = Unfinished(f"{job.shown(check.path)} changed while it was being checked")
+        check.source = source
+        check.found[server.id] = [found for result in results for found in result]
+
+
+def describe_gaps(job: Job, checks: list[FileCheck]) -> list[str]:
+    """A note for each reason that some files were not wholly checked, naming the first few."""
+    by_reason: dict[str, list[str]] = defaultdict(list)
+    for check in checks:
+        if not check.is_whole:
+            by_reason[str(check.error or job.what_is_open())].append(job.shown(check.path))
+    return [f"not checked: {name_some(paths)}: {reason}" for reason, paths in by_reason.items()]
+
+
+def name_some(names: list[str], most: int = 5) -> str:
+    rest = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest

@@ -1,0 +1,173 @@
+"""The little that lspdeck itself knows of each language, to tell where an edit can have an effect.
+
+It decides only which files the servers are asked about. When in doubt, a rule here asks about more.
+"""
+
+import os
+import re
+from dataclasses import dataclass
+
+_NEVER = re.compile(r"(?!)")
+_ALWAYS = re.compile(r"")
+
+
+@dataclass(frozen=True, eq=False)
+class Dialect:
+    name: str = ""
+    is_data: bool = False
+    """Its files do not break one another."""
+    imports: re.Pattern[str] | None = None
+    """An import statement, with what it names as group `module`. None: any file may see any other."""
+    index_names: tuple[str, ...] = ()
+    """File stems that are imported by their folder's name."""
+    shares_folder: bool = False
+    """Files in one folder see each other without an import."""
+    is_global: re.Pattern[str] = _NEVER
+    """Matches, from its start, a file whose names are seen without an import."""
+    comment: re.Pattern[str] = re.compile(r"(//|/\*|\*[ /]|\*$)")
+    directive: re.Pattern[str] = _NEVER
+    """A comment that the compiler reads."""
+    function_start: re.Pattern[str] = _NEVER
+    body_opener: str = "{"
+    declared_result: re.Pattern[str] = _NEVER
+    """Matches a whole header that leaves nothing of the function's type to its body."""
+    gives_result: re.Pattern[str] = _ALWAYS
+    """What a type is inferred from, in the body of a function that does not declare it."""
+    leaks: re.Pattern[str] = _NEVER
+    """What shows from outside a body, whatever its header says."""
+    declaration: re.Pattern[str] = _NEVER
+    """The start of a top-level statement that declares only the names in its groups."""
+    nameless: re.Pattern[str] = _NEVER
+    """A statement whose effect reaches importers under names that it does not show."""
+    keywords: frozenset[str] = frozenset()
+
+
+_PYTHON = Dialect(
+    "python",
+    imports=re.compile(
+        r"\bfrom[ \t]+(?P<module>[\w.]+)[ \t]+import[ \t]*(?P<names>\([^)]*\)|(?:\\\r?\n|[^\n#;])*)"
+        r"|(?:^|[:;])[ \t]*import[ \t]+(?P<modules>(?:\\\r?\n|[^\n#;])*)",
+        re.MULTILINE,
+    ),
+    index_names=("__init__",),
+    comment=re.compile(r"#"),
+    directive=re.compile(r"#\s*type:"),
+    function_start=re.compile(r"(async\s+)?def\s"),
+    body_opener=":",
+    declared_result=re.compile(r"(?!async).*\)\s*->|.*\)\s*->(?!.*Async)"),
+    gives_result=re.compile(r"\b(return[ \t]+\S|yield\b|raise\b|exit\b|while True)"),
+    leaks=re.compile(r"\b(self|cls)\.\w+\s*(:|,.*=|=(?!=))|\bas\s+self\.|^\s*global\s", re.MULTILINE),
+    declaration=re.compile(r"(?:async\s+def|def|class|type)\s+(\w+)|(?!__all__|try\b|else\b)(\w+)\s*[:=]"),
+    nameless=re.compile(r"\bimport\s*\*|^def __getattr__", re.MULTILINE),
+    keywords=frozenset(
+        (
+            "from",
+            "import",
+            "as",
+            "if",
+            "else",
+            "elif",
+            "try",
+            "except",
+            "def",
+            "class",
+            "return",
+            "in",
+            "is",
+            "not",
+        )
+    )
+    | {"and", "or", "for", "pass", "None", "True", "False", "self", "__name__", "__main__", "TYPE_CHECKING"},
+)
+
+_MODIFIERS = r"(?:(?:export|declare|abstract|async|public|private|protected|static|override|readonly)\s+)*"
+_SCRIPT = Dialect(
+    "script",
+    imports=re.compile(
+        r"""(?:\b(?:import|export)\b(?P<names>[^;'"`=()]{0,8000}?)\bfrom|\b(?:import|require)\s*\(?|<reference\s+path=)"""
+        r"""\s*['"](?P<module>[^'"\n]+)['"]"""
+    ),
+    index_names=("index",),
+    is_global=re.compile(
+        r"(?s).*?\bdeclare\s+(global|module)\b|(?!.*\b(import|export|exports|require)\b)",
+    ),
+    directive=re.compile(r"///|.*@(param|returns?|type|typedef|template|property|callback|overload)\b.*\{"),
+    function_start=re.compile(
+        rf"{_MODIFIERS}(?:(?:default\s+)?(?:async\s+)?function\b"
+        r"|(?:const|let)\s+[\w$]+[^=]*=\s*(?:async\s*)?(?:function\b|[(<])"
+        r"|(?:[gs]et\s+)?(?!(?:if|for|while|switch|catch|return|await)\b)[*#]?[\w$]+\s*[(<])"
+    ),
+    declared_result=re.compile(r".*\)\s*:[^=]*[^=:|&<,(\s]\s*(=>\s*)?\{$"),
+    gives_result=re.compile(r"\b(return[ \t]+[^;\s]|yield\b|throw\b)"),
+    leaks=re.compile(r"\bthis\.[\w$]+\s*=(?!=)|\bexports\b"),
+    declaration=re.compile(
+        rf"{_MODIFIERS}(?:function\*?|class|interface|type|(?:const\s+)?enum|namespace|const|let|var)\s+([\w$]+)"
+    ),
+    nameless=re.compile(
+        r"\bexport\s*(\*|=|default\b)|\bas\s+default\b|\{\s*default\b|\bmodule\.exports\b|^<", re.M
+    ),
+    keywords=frozenset(
+        (
+            "import",
+            "export",
+            "from",
+            "as",
+            "type",
+            "const",
+            "let",
+            "var",
+            "function",
+            "return",
+            "if",
+            "else",
+            "new",
+        )
+    )
+    | {"default", "require", "async", "await", "js", "ts", "true", "false", "null", "undefined", "this"},
+)
+
+_GO = Dialect(
+    "go",
+    imports=re.compile(
+        r'^[ \t]*(?:import[ \t]+)?(?P<names>[\w.]+[ \t]+)?"(?P<module>[^"\s]+)"[ \t]*(?://|\r?$)', re.M
+    ),
+    shares_folder=True,
+    directive=re.compile(r"//go:|// \+build"),
+    function_start=re.compile(r"func\b"),
+    declared_result=re.compile(r"(?!.*\b(struct|interface)\s*\{$)"),
+    declaration=re.compile(
+        r"func\s*\([^)]*?(\w+)(?:\[.*?\])?\)\s*(\w+)|(?:func|type|var|const)\s+(\w+)\b(?!,)"
+    ),
+    nameless=re.compile(r"^(package\s|//go:build|// \+build)", re.MULTILINE),
+    keywords=frozenset(
+        ("import", "const", "var", "type", "func", "struct", "iota", "nil", "string", "int", "error")
+    ),
+)
+
+_C = Dialect(
+    "c",
+    imports=re.compile(r"""^[ \t]*#[ \t]*(?:include|import)[ \t]*["<](?P<module>[^">\n]+)""", re.MULTILINE),
+    function_start=re.compile(r"(?!.*\b(template|constexpr|consteval|auto|struct|class)\b)[\w:*&<>~ ]+\("),
+    declared_result=_ALWAYS,
+    leaks=re.compile(r"^\s*#\s*(define|undef|include)", re.MULTILINE),
+    nameless=_ALWAYS,
+)
+
+_DATA = Dialect(is_data=True)
+_UNKNOWN = Dialect(nameless=_ALWAYS, comment=_NEVER)
+
+_BY_EXTENSION = {
+    extension: dialect
+    for extensions, dialect in (
+        ("py pyi", _PYTHON),
+        ("ts tsx mts cts js jsx mjs cjs vue svelte astro", _SCRIPT),
+        ("go", _GO),
+        ("c h cc cpp cxx hpp hxx m mm", _C),
+        ("json jsonc yaml yml md markdown html htm css scss sass less dockerfile sh bash zsh mod sum", _DATA),
+    )
+    for extension in extensions.split()
+}
+
+
+def dialect_of(path: str) -> Dialect:
+    return _BY_EXTENSION.get(os.path.basename(path).rpartition(".")[2].lower(), _UNKNOWN)

@@ -1,0 +1,89 @@
+"""A file's outline, and symbols across the workspace."""
+
+from functools import partial
+
+from lspdeck.engine.dialects import dialect_of
+from lspdeck.engine.job import Job
+from lspdeck.engine.reach import ask_parts, files_to_open, index_by_opening
+from lspdeck.engine.targets import name_parts
+from lspdeck.engine.territories import Territory
+from lspdeck.engine.turns import in_turns, together
+from lspdeck.model.answer import Symbol
+from lspdeck.model.errors import DeckError, Unavailable
+from lspdeck.routing.choice import choose
+from lspdeck.workspace.text import Source
+
+
+async def outline(job: Job, source: Source) -> list[Symbol]:
+    server = await job.server_for(source.path)
+    async with job.using(server, [source.path]):
+        outlines = await ask_parts(server, lambda part: job.questions(part).outline(source))
+    return [symbol for found in outlines for symbol in found]
+
+
+async def search_workspace(job: Job, query: str) -> list[Symbol]:
+    """The hits of every server that has files here, the closest names first."""
+    territories = await job.parts.territories.of(job.facts, lambda _: True)
+    samples = {
+        (key.server, key.root or key.language): next(iter(paths))
+        for key, paths in sorted(territories.items(), key=lambda item: item[0].project is not None)
+    }
+    code = {key: path for key, path in samples.items() if not dialect_of(path).is_data} or samples
+    results = await together(_search_one(job, query, territories, path) for path in code.values())
+    if not any(isinstance(result, list) for result in results):
+        errors = [result for result in results if isinstance(result, DeckError)]
+        raise errors[0] if errors else Unavailable("the workspace has no source files of a known type")
+
+    hits: dict[tuple[str, int, int], Symbol] = {}
+    for ((name, root), path), result in zip(code.items(), results, strict=True):
+        if isinstance(result, list):
+            hits |= {(hit.path, hit.line, hit.column): hit for hit in result}
+            continue
+        its_files = {
+            path
+            for key, paths in territories.items()
+            for path in paths
+            if (key.server, key.root or key.language) == (name, root)
+        }
+        if await _containing(job, query, its_files):
+            job.answer.weaken(f"files such as {job.shown(path)} were not searched: {result}")
+    return sorted(hits.values(), key=lambda hit: (_distance(hit, query), hit.path, hit.line))
+
+
+async def _search_one(
+    job: Job, query: str, territories: dict[Territory, set[str]], sample: str
+) -> list[Symbol] | DeckError:
+    choice = choose(job.facts, sample)
+    if choice.main is None:
+        return job.refusal(choice)
+    try:
+        server = await job.server(choice.main)
+        # Some servers load a project, or index it, only once one of its files is open.
+        loaded = job.parts.territories.get(sample)
+        others = await files_to_open(job, server, territories, loaded, partial(_containing, job, query))
+        async with job.using(server, [sample, *others], whole_project=True):
+            await index_by_opening(job, server, others)
+            results = await ask_parts(server, lambda part: job.questions(part).search(query))
+    except DeckError as error:
+        return error
+    return [hit for result in results for hit in result]
+
+
+async def _containing(job: Job, query: str, paths: set[str]) -> list[str]:
+    wanted = query.encode(errors="replace").lower()
+    return [
+        path
+        async for path in in_turns(sorted(paths))
+        if (source := job.disk.read(path)) and wanted in source.data.lower()
+    ]
+
+
+def _distance(hit: Symbol, query: str) -> int:
+    name, lowered = name_parts(hit.name)[-1], query.lower()
+    return [
+        name == query,
+        name.lower() == lowered,
+        name.lower().startswith(lowered),
+        lowered in name.lower(),
+        True,
+    ].index(True)
