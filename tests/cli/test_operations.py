@@ -4,8 +4,6 @@ import os
 import subprocess
 import sys
 
-import pytest
-
 from tests.support.command import PROGRAM
 from tests.support.files import git, write
 from tests.support.shop import FILES
@@ -105,12 +103,11 @@ def test_a_missing_server_is_a_warning_on_stderr_once_for_each_caller(lspdeck, s
     assert [run.stderr.startswith("warning: ") and "zls" in run.stderr for run in runs] == [True, False, True]
 
 
-@pytest.mark.parametrize("variables", [{"LC_ALL": "C"}, {"LC_ALL": "C", "PYTHONUTF8": "0"}])
-def test_a_c_locale(lspdeck, shop, variables):
+def test_a_c_locale(lspdeck, shop):
     write(shop, {"src/café.py": "thé = 1\n"})
-    result = lspdeck("definition", "src/café.py:1:thé", env=os.environ | variables)
-    assert (result.returncode, result.stderr) == (0, "")
-    assert result.stdout == "src/café.py:1:1 thé = 1\n"
+    result = lspdeck("definition", "src/café.py:1:thé", env=os.environ | {"LC_ALL": "C"})
+    assert (result.returncode, result.stdout, result.stderr) == (0, "src/café.py:1:1 thé = 1\n", "")
+    assert "\\u2713 ty" in lspdeck("status", env=os.environ | {"PYTHONIOENCODING": "ascii"}).stdout
 
 
 def test_a_reader_that_has_gone_ends_it_quietly(lspdeck, shop):

@@ -32,12 +32,12 @@ def test_arguments(line, arguments):
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        ("refrences x", "did you mean `references`"),
-        ("def x", "did you mean `definition`"),
-        ("config shwo", "did you mean `config show`"),
+        ("refrences x", "did you mean references"),
+        ("def x", "did you mean definition"),
+        ("config shwo", "did you mean config show"),
         ("hover", "TARGET is missing"),
         ("hover a b", "one argument too many: b"),
-        ("format a --dryrun", "did you mean `--dry-run`"),
+        ("format a --dryrun", "did you mean --dry-run"),
         ("format a --dry-run=no", "takes no value"),
         ("status --root", "--root needs a value"),
         ("status --format xml", "one of text, json"),

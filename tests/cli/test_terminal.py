@@ -8,7 +8,8 @@ import psutil
 import pytest
 
 from tests.support.command import PROGRAM, Terminal, until
-from tests.support.shop import configure
+from tests.support.files import write
+from tests.support.shop import MANY_FILES, configure
 
 
 def shown(lspdeck, *words, **options):
@@ -26,10 +27,11 @@ def test_colour_is_for_a_terminal_that_wants_it(lspdeck, shop, hosted):
 
 
 def test_checking_a_folder_shows_a_bar_that_is_erased(lspdeck, shop):
-    bar, _, answer = shown(lspdeck, "diagnostics", "src").rpartition("\r\x1b[K")
-    assert "/2 " in bar
-    assert answer == "no errors or warnings; 2 files checked\n"
-    assert lspdeck("diagnostics", "src").stderr == ""
+    write(shop, MANY_FILES)
+    bar, _, answer = shown(lspdeck, "diagnostics", "many").rpartition("\r\x1b[K")
+    assert "####] 100/100 " in bar
+    assert answer == "no errors or warnings; 100 files checked\n"
+    assert lspdeck("diagnostics", "many").stderr == ""
 
 
 @pytest.mark.parametrize(("reply", "status"), [("y", 0), ("", 3)])

@@ -1,6 +1,7 @@
 """Hosts coming and going, as real processes with a real server."""
 
 import os
+import resource
 import shutil
 import signal
 import subprocess
@@ -114,6 +115,12 @@ def test_the_host_of_another_release_makes_way(lspdeck, shop, tmp_path):
 def test_a_state_folder_that_cannot_be_written_stops_no_question(lspdeck, shop, home):
     write(home, {"state": "a file where the folder should be"})
     assert answers(lspdeck)
+
+
+def test_a_full_disk_stops_no_question(lspdeck, shop):
+    # With this limit, every write to a file fails, in the host too.
+    answers(lspdeck, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0)))
+    assert lspdeck("changed").returncode == 0
 
 
 def test_a_suspended_host_is_named(lspdeck, shop):

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import psutil
 import pytest
-from lspdeck.engine.local import LocalEngine
 
+from lspdeck.engine.local import LocalEngine
 from lspdeck.host import wire
 from lspdeck.host.address import Address
 from lspdeck.host.link import exchange
@@ -19,7 +19,8 @@ from lspdeck.host.seat import take_seat
 from lspdeck.model.events import Call, StatusStale
 from lspdeck.model.request import Request
 from tests.support.command import PATIENCE_SECS, PROGRAM, is_gone, until
-from tests.support.shop import configure
+from tests.support.files import write
+from tests.support.shop import MANY_FILES, configure
 
 QUESTION = Request("references", {"target": "src/app.py:3:total"}, timeout=PATIENCE_SECS)
 
@@ -65,11 +66,12 @@ async def test_answers_cross_the_socket_unchanged(proxy, shop):
     assert [(await proxy.ask(request)).text for request in requests] == [text for _, text in direct]
 
 
-async def test_progress_reaches_the_caller(proxy):
+async def test_progress_reaches_the_caller(proxy, shop):
+    write(shop, MANY_FILES)
     seen = []
-    answer = await proxy.call(Request("diagnostics", {"paths": ["src"]}), seen.append)
-    assert answer.checked == 2
-    assert 2 in [progress.total for progress in seen]
+    answer = await proxy.call(Request("diagnostics", {"paths": ["many"]}), seen.append)
+    assert answer.checked == 100
+    assert (seen[-1].done, seen[-1].total) == (100, 100)
 
 
 async def test_a_host_that_dies_in_mid_call_is_replaced_and_asked_again(lspdeck, held):

@@ -13,6 +13,7 @@ import pytest
 
 from lspdeck.host.address import Address
 from lspdeck.host.dismiss import shut_down
+from lspdeck.state.folders import workspace_key
 
 PROGRAM = str(Path(sys.executable).with_name("lspdeck"))
 PATIENCE_SECS = 60
@@ -61,10 +62,10 @@ def lspdeck(root):
     yield runner
     for workspace in runner.roots:
         shut_down(str(workspace), PATIENCE_SECS)
-        for address in Address(str(workspace)).releases():
-            for left_by_a_crash in (address.socket, address.lock, address.log):
-                with suppress(FileNotFoundError):
-                    os.unlink(left_by_a_crash)
+        for left_by_a_crash in Path(Address(str(workspace)).folder).glob(
+            f"{workspace_key(str(workspace))}-*"
+        ):
+            left_by_a_crash.unlink()
 
 
 def is_gone(process):

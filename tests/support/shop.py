@@ -24,6 +24,7 @@ from cart import Cart, total
 Cart().add(total([1]) + total([2]))
 """,
 }
+MANY_FILES = {f"many/m{number}.py": "x = 1\n" for number in range(100)}
 
 
 def configure(*lines):

@@ -42,7 +42,8 @@ _EXAMPLES = {
 def run_operation(invocation: Invocation) -> int:
     reply = _ask(invocation)
     _show(invocation, reply)
-    if reply.outcome == "refused" and _TRUST_CURE in reply.text and _offer_trust(invocation):
+    cause = "" if reply.outcome == "complete" else reply.text.partition("\n")[0]
+    if _TRUST_CURE in cause and _offer_trust(invocation):
         reply = _ask(invocation)
         _show(invocation, reply)
     return reply.exit_status

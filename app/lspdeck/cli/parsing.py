@@ -44,7 +44,7 @@ def find_command(words: list[str]) -> tuple[Command, list[str]]:
             return command, words[len(name) :]
     names = [command.name for command in commands]
     written = " ".join(word for word in words[:3] if not word.startswith("-"))
-    hint = suggestion(written, names) if written != words[0] else ""
+    hint = _nearest(written, names) if written != words[0] else ""
     raise Invalid(f"`{written}` is not a whole command; there are: {', '.join(names)}{hint}")
 
 
@@ -54,8 +54,8 @@ def _dashboard(words: list[str]) -> Command:
     misplaced = [word for word in words if word in FIRST_WORDS and not os.path.isdir(word)]
     if misplaced and words[0].startswith("-"):
         raise Invalid(f"options go after the command, as in `lspdeck {misplaced[0]} {words[0]} ...`")
-    if words and not words[0].startswith("-") and not os.path.isdir(words[0]):
-        hint = suggestion(words[0], FIRST_WORDS) or "; `lspdeck --help` lists the commands"
+    if words and not (words[0].startswith("-") or "/" in words[0] or os.path.exists(words[0])):
+        hint = _nearest(words[0], FIRST_WORDS) or "; `lspdeck --help` lists the commands"
         raise Invalid(f"{words[0]} is neither a command nor a folder{hint}")
     return DASHBOARD
 
@@ -71,7 +71,7 @@ def parse(command: Command, words: list[str]) -> Invocation:
         elif word.startswith("-") and word != "-":
             name, equals, value = word.partition("=")
             if name not in options:
-                raise _misuse(command, f"unknown option {name}{suggestion(name, options)}")
+                raise _misuse(command, f"unknown option {name}{_nearest(name, options)}")
             given[options[name].name] = _option(command, options[name], value if equals else None, remaining)
         else:
             positional.append(word)
@@ -135,14 +135,10 @@ def written_form(command: Command, row: Parameter) -> str:
     return f"{option_name(row)} {value or ('N' if row.kind == 'number' else row.name.upper())}"
 
 
-def suggestion(written: str, known: Iterable[str]) -> str:
-    import difflib
+def _nearest(written: str, known: Iterable[str]) -> str:
+    from lspdeck.config.keys import suggestion
 
-    known = list(known)
-    close = [name for name in known if name.startswith(written)] or difflib.get_close_matches(
-        written, known, 1
-    )
-    return f"; did you mean `{close[0]}`?" if close else ""
+    return suggestion(written, known)
 
 
 def _misuse(command: Command, cause: str) -> Invalid:

@@ -5,7 +5,7 @@ import os
 from lspdeck.config.settings import SettingsSource
 from lspdeck.host.link import Link, NoHost
 from lspdeck.host.rebuild import from_plain
-from lspdeck.model.errors import Failed
+from lspdeck.model.errors import Failed, Invalid
 from lspdeck.model.status import Route, Status
 from lspdeck.routing.card import build_status
 from lspdeck.routing.choice import explain
@@ -21,7 +21,7 @@ def read_status(workspace: str, timeout: float = 1) -> Status:
     except NoHost:
         return status_without_host(workspace)
     if "status" not in reply.answer:
-        raise Failed(reply.text)
+        raise Failed("; ".join(reply.answer["notes"]))
     return from_plain(reply.answer["status"], Status)
 
 
@@ -30,7 +30,10 @@ def status_without_host(workspace: str) -> Status:
 
 
 def route_without_host(workspace: str, file: str, cwd: str) -> Route:
-    return explain(_facts(workspace), resolve_path(file, workspace, cwd))
+    facts, path = _facts(workspace), resolve_path(file, workspace, cwd)
+    if os.path.isdir(path):
+        raise Invalid(f"{facts.shown(path)} is a folder, not a file")
+    return explain(facts, path)
 
 
 def _facts(workspace: str) -> Facts:

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import threading
+from contextlib import suppress
 
 import lspdeck
 from lspdeck.host.claim import Claim
@@ -24,8 +25,10 @@ def start_headless(claim: Claim) -> None:
     descriptors = (claim.lock, claim.listener.fileno())
     arguments = [address.workspace, VERSION, *map(str, descriptors), _import_path(address.workspace)]
     try:
+        with suppress(FileNotFoundError):
+            if os.path.getsize(address.log):
+                os.replace(address.log, f"{address.log}.earlier")
         with open(address.log, "ab") as log:
-            log.truncate(0)
             process = subprocess.Popen(
                 [sys.executable, "-I", "-c", _PROGRAM, *arguments],
                 stdin=subprocess.DEVNULL,
