@@ -77,7 +77,11 @@ CASES = [
         Answer(files=RENAMED, diff="-a\n+b\n", applied=True, report=Answer(diagnostics=[])),
         "modified a.py\nrenamed old.py to new.py\nno new problems",
     ),
-    ("format", Answer(files=[], applied=False), "already formatted"),
+    (
+        "format",
+        Answer(files=RENAMED[:1], applied=True, report=Answer("partial", notes=["late"])),
+        "modified a.py\nreport: partial: late",
+    ),
     ("stop", Answer(notes=["stopped ty"]), "stopped ty"),
 ]
 

@@ -12,7 +12,8 @@ if TYPE_CHECKING:
 _MODULES = {
     "operations": tuple(name for name, row in OPERATIONS.items() if row.kind != "internal"),
     "installs": ("check", "catalog", "install", "uninstall"),
-    "settings": ("config", "plugin", "trust"),
+    "settings": ("config", "trust"),
+    "plugins": ("plugin",),
     "agents": ("mcp", "hook", "setup", "tools", "call", "artifact", "transcript"),
     "hosting": ("serve", "shutdown"),
     "completion": ("completion",),

@@ -31,9 +31,6 @@ _NOTHING = {
     "search": "no symbols match",
     "call-item": "no function here",
     "actions": "no actions here",
-    "rename": "nothing to change",
-    "format": "already formatted",
-    "undo": "nothing to undo",
 }
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 
@@ -103,7 +100,9 @@ def _edit(answer: Answer, ink: Ink) -> list[str]:
 
 def _problems(operation: str, answer: Answer, ink: Ink) -> list[str]:
     if answer.report:
-        return [render("changed", answer.report, ink)]
+        # The outcome of the report must not pass for that of the edit.
+        heading = "" if answer.report.outcome == "complete" else "report: "
+        return [heading + render("changed", answer.report, ink)]
     if operation == "changed":
         return problems.changed_lines(answer, ink)
     if operation in ("diagnostics", "problems"):

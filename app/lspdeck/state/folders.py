@@ -26,9 +26,18 @@ def data_folder() -> str:
     return user_data_dir("lspdeck")
 
 
+def cache_folder() -> str:
+    from platformdirs import user_cache_dir
+
+    return user_cache_dir("lspdeck")
+
+
 def managed_prefix(server_id: str) -> str:
     """A managed install. Its programs are in `bin` below it."""
-    return os.path.join(data_folder(), "servers", server_id)
+    # The same layout on macOS, because conda's launchers break on the space in "Application Support".
+    from platformdirs.unix import Unix
+
+    return os.path.join(Unix("lspdeck").user_data_dir, "servers", server_id)
 
 
 def state_folder(workspace: str) -> str:
