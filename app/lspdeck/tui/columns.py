@@ -1,0 +1,68 @@
+"""Calls and problems as the lines of a list, for their own tabs and for the glance under the card."""
+
+import json
+
+from textual.content import Content
+
+from lspdeck.model.answer import Diagnostic
+from lspdeck.model.events import Call
+from lspdeck.present.inspection import clock
+from lspdeck.present.problems import SEVERITIES
+from lspdeck.tui.text import BAD, BLANK, FAINT, GOOD, MUTED, STYLES, WARNING, cell, fit, milliseconds, plain
+
+_OUTCOME_STYLES = {"complete": GOOD, "partial": WARNING, "unsupported": WARNING, None: "$text-secondary"}
+
+
+def call_line(call: Call, width: int) -> Content:
+    took = "" if call.duration_ms is None else milliseconds(call.duration_ms)
+    return _call_columns(
+        width,
+        plain(clock(call.at), MUTED),
+        plain(who(call), MUTED if call.via == "dashboard" else "$text-accent"),
+        plain(f"{call.operation} ", "bold") + plain(arguments(call)[:width]),
+        plain(", ".join(call.servers), MUTED),
+        plain(took.rjust(7)),
+        plain(call.outcome or "running…", outcome_style(call.outcome)),
+    )
+
+
+def call_heads(width: int) -> Content:
+    return _call_columns(width, *map(plain, ("time", "who", "call", "server", "   took", "outcome")))
+
+
+def _call_columns(width: int, *values: Content) -> Content:
+    """On a narrow screen the call's own column keeps its room at the others' cost."""
+    widths = [8, 16, 0, 18, 7, 11] if width >= 110 else [8, 9, 0, 8 if width >= 74 else 0, 7, 8]
+    widths[2] = width - sum(room + 2 for room in widths if room)
+    return BLANK.join(fit(value, room) for value, room in zip(values, widths, strict=True) if room > 0)[
+        :width
+    ]
+
+
+def outcome_style(outcome: str | None) -> str:
+    return _OUTCOME_STYLES.get(outcome, BAD)
+
+
+def who(call: Call) -> str:
+    return call.caller if call.caller.startswith(call.via) else f"{call.via} {call.caller}"
+
+
+def arguments(call: Call) -> str:
+    """As they would stand on a command line."""
+    words: list[str] = []
+    for name, value in call.arguments.items():
+        if isinstance(value, list):
+            words += map(str, value)
+        elif isinstance(value, str):
+            words.append(f"in {value}" if name == "server_root" else value)
+        elif isinstance(value, dict):
+            words.append(json.dumps(value, ensure_ascii=False))
+        elif value:
+            words.append(f"--{name.replace('_', '-')}" + ("" if value is True else f" {value}"))
+    return " ".join(words)
+
+
+def problem_line(found: Diagnostic, place: Content, width: int) -> Content:
+    word, colour = SEVERITIES[found.severity]
+    message = plain(" ".join(found.message[: 4 * width].split()))
+    return cell(word, 5, STYLES[colour]) + place + message + plain(f"  {found.code or ''}", FAINT)

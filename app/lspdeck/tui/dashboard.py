@@ -1,0 +1,94 @@
+"""The application: its connection to the engine, its theme, and the keys that work everywhere."""
+
+import traceback
+from collections.abc import Awaitable, Callable
+from typing import Any, ClassVar
+
+from textual.app import App
+from textual.binding import Binding, BindingType
+from textual.notifications import SeverityLevel
+from textual.worker import WorkerFailed
+
+from lspdeck.model.errors import DeckError
+from lspdeck.model.request import Deck
+from lspdeck.model.status import Status
+from lspdeck.present.safe import visible
+from lspdeck.tui.frame import Frame
+from lspdeck.tui.guard import Guarded
+from lspdeck.tui.themes import DARK, LIGHT, remembered_theme, stylesheet
+
+
+class Dashboard(Guarded, App[None], inherit_bindings=False):
+    TITLE = "lspdeck"
+    CSS = stylesheet("dashboard")
+    ALLOW_SELECT = False
+    ENABLE_COMMAND_PALETTE = False
+    ESCAPE_TO_MINIMIZE = False
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+q,ctrl+c", "quit", "Quit", show=False, priority=True, tooltip="Quit, from anywhere"),
+        Binding(
+            "ctrl+z",
+            "suspend_process",
+            "Suspend",
+            show=False,
+            tooltip="Suspend, unless this dashboard hosts the servers",
+        ),
+    ]
+
+    def __init__(self, status: Status, connect: Callable[[], Awaitable[Deck]]) -> None:
+        """`status` fills the first frame. `connect` is called once that has been painted."""
+        super().__init__()
+        self.frame = Frame(status)
+        self.faults: list[str] = []
+        """The tracebacks of unexpected errors that the dashboard has survived."""
+        self._connect = connect
+        self.register_theme(DARK)
+        self.register_theme(LIGHT)
+        name = remembered_theme()
+        self.theme = name if name and name in self.available_themes else DARK.name
+
+    def get_default_screen(self) -> Frame:
+        return self.frame
+
+    def on_ready(self) -> None:
+        self.call_after_refresh(self.run_worker, self._follow)
+
+    async def _follow(self) -> None:
+        await self.frame.live.follow(await self._connect())
+
+    def notify(
+        self,
+        message: str,
+        *,
+        title: str = "",
+        severity: SeverityLevel = "information",
+        timeout: float | None = None,
+        markup: bool = False,
+    ) -> None:
+        super().notify(
+            visible(message), title=visible(title), severity=severity, timeout=timeout, markup=False
+        )
+
+    def action_suspend_process(self) -> None:
+        if self.frame.live.hosting:
+            self.notify(
+                "Ctrl-Z is off: this dashboard hosts the servers, and agents would hang while it slept."
+            )
+        else:
+            super().action_suspend_process()
+
+    def _handle_exception(self, error: Any) -> None:
+        """Textual would exit here, and take the engine that agents are using with it."""
+        if isinstance(error, WorkerFailed):
+            error = error.error
+        if isinstance(error, DeckError):
+            self.notify(str(error), severity="error")
+        elif not self._dom_ready:
+            super()._handle_exception(error)
+        elif (report := "".join(traceback.format_exception(error))) not in self.faults:
+            self.faults.append(report)
+            self.notify(
+                f"{type(error).__name__}: {error}\nThe servers are unaffected. Ctrl-P offers the traceback.",
+                title="A fault in the dashboard",
+                severity="error",
+            )

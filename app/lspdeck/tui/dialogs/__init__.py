@@ -1,0 +1,1 @@
+"""What opens over a pane, and closes with Escape."""

@@ -1,0 +1,1 @@
+"""What fills the screen between the tabs and the keys, one pane at a time."""

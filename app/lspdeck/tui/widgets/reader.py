@@ -1,0 +1,54 @@
+"""Text to read: wrapped to the width, scrolled by the keys, and able to follow its end like a log."""
+
+from collections.abc import Sequence
+
+from textual.content import Content
+
+from lspdeck.tui.text import Paragraph, plain
+from lspdeck.tui.widgets.lines import Lines
+
+
+class Reader(Lines):
+    def __init__(self, *, follow: bool = False, id: str | None = None, classes: str | None = None) -> None:
+        super().__init__(id=id, classes=classes)
+        self.following = follow
+        self.wraps = True
+        self._follows_end = follow
+        self._paragraphs: Sequence[Paragraph] = ()
+        self._lines: list[Content] = []
+
+    def show(self, paragraphs: Sequence[Paragraph], *, from_top: bool = False) -> None:
+        self._paragraphs = paragraphs
+        # Room is left for the scrollbar, or wrapping and its appearing would chase each other.
+        width = self.size.width - 1 if self.wraps and self.size.width else 1 << 20
+        self._lines = [line for paragraph in paragraphs for line in _wrap(paragraph, width)]
+        self.set_count(len(self._lines), len(self._lines) if self.following else 0 if from_top else None)
+
+    def toggle_wrap(self) -> None:
+        self.wraps = not self.wraps
+        self.show(self._paragraphs)
+
+    def line(self, index: int, width: int) -> Content:
+        return self._lines[index]
+
+    def watch_scroll_y(self, old_value: float, new_value: float) -> None:
+        super().watch_scroll_y(old_value, new_value)
+        self.following = self._follows_end and round(new_value) + self.page_height >= self.count
+
+    def on_resize(self) -> None:
+        self.show(self._paragraphs)
+
+
+def reading_panel(title: str, id: str, *, follow: bool = False) -> Reader:
+    reader = Reader(follow=follow, id=id, classes="panel")
+    reader.border_title = plain(title)
+    return reader
+
+
+def _wrap(paragraph: Paragraph, width: int) -> list[Content]:
+    lead, body = paragraph if isinstance(paragraph, tuple) else (None, paragraph)
+    room = max(width - len(lead or ""), 8)
+    lines = [body] if body.cell_length <= room and "\n" not in body.plain else body.wrap(room)
+    if lead is None:
+        return lines
+    return [lead + lines[0], *(line.pad_left(len(lead)) for line in lines[1:])]
