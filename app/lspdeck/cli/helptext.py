@@ -46,8 +46,7 @@ def _overview() -> str:
         title: [] for title in ("Questions", "Edits", "Servers", "Agents", "Set-up")
     }
     for command in all_commands():
-        arguments = [written_form(command, row) for row in command.parameters if row.required]
-        groups[_group(command)].append((" ".join([command.name, *arguments]), command.help))
+        groups[_group(command)].append((synopsis(command, options=False), command.help))
     tables = [_table(title, rows) for title, rows in groups.items()]
     return _sections(_INTRODUCTION, *tables, _options(DASHBOARD), _examples(_EXAMPLES), _CLOSING)
 

@@ -117,9 +117,10 @@ def option_name(row: Parameter) -> str:
     return "--" + row.name.replace("_", "-")
 
 
-def synopsis(command: Command) -> str:
+def synopsis(command: Command, *, options: bool = True) -> str:
     """Such as `rename TARGET NEW_NAME [--dry-run]`."""
-    return " ".join(filter(None, [command.name, *(_shape(command, row) for row in command.parameters)]))
+    shapes = [_shape(command, row) for row in command.parameters if options or not row.option]
+    return " ".join([*command.name.split(), *shapes])
 
 
 def _shape(command: Command, row: Parameter) -> str:

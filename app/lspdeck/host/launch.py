@@ -6,7 +6,6 @@ import sys
 import threading
 from contextlib import suppress
 
-import lspdeck
 from lspdeck.host.claim import Claim
 from lspdeck.model.errors import Failed
 from lspdeck.model.version import VERSION
@@ -50,7 +49,7 @@ def _import_path(workspace: str) -> str:
 
     The folder that holds lspdeck stays, wherever it lies, and the host adds its own Python's libraries.
     """
-    source = os.path.dirname(lspdeck.__path__[0])
+    source = __file__.rsplit(os.sep, 3)[0]
     started_in = None if sys.flags.safe_path else sys.path[0]
 
     def is_foreign(entry: str) -> bool:
