@@ -18,8 +18,7 @@ def save(root, name, text, caller="me", edit_id=None):
 
 
 def undo(root, caller):
-    edit, number = journal.plan_undo(str(root), caller)
-    journal.commit(str(root), edit, Author(caller or "dashboard"), number)
+    journal.commit(str(root), journal.plan_undo(str(root), caller), Author(caller or "dashboard"))
 
 
 def test_permissions_links_and_odd_bytes_survive(root):

@@ -56,8 +56,7 @@ def project():
 
 
 def undo(root):
-    edit, number = journal.plan_undo(str(root), "me")
-    journal.commit(str(root), edit, Author("me"), number)
+    journal.commit(str(root), journal.plan_undo(str(root), "me"), Author("me"))
 
 
 @pytest.mark.parametrize(("strike", "lasting"), [(disk_is_full, False), (disk_is_full, True), (crash, True)])
@@ -127,7 +126,7 @@ def test_a_real_kill_at_every_step(root):
             damaged = snapshot(root) != before
             notes = journal.recover(str(root))
             assert snapshot(root) == before
-            assert not damaged or notes == ["the rename was interrupted, and has been taken back"]
+            assert not damaged or notes == ["an interrupted edit has been taken back: the rename"]
             half_done += damaged
     assert half_done > 20 and (root / "lib/latin.py").exists()
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from lspdeck.client.capabilities import method_of
+from lspdeck.client.checkers import Silence
 from lspdeck.client.edits import apply_edits
 from lspdeck.client.questions import document_params, readable
 from lspdeck.client.replies import Json, as_list
@@ -34,7 +35,7 @@ async def list_offers(server: Server, place: Place) -> list[Offer]:
     with readable(server):
         problems = [
             item
-            for item in await server.checker.check(source.path)
+            for item in await _problems(server, source.path)
             if item["range"]["start"]["line"] <= start["line"] <= item["range"]["end"]["line"]
         ]
         context = {"diagnostics": problems, "triggerKind": _INVOKED}
@@ -88,6 +89,13 @@ async def _run(server: Server, command: Json, draft: Draft) -> None:
             server.take_edit = None
     if refusals:
         raise refusals[0]
+
+
+async def _problems(server: Server, path: str) -> list[Json]:
+    try:
+        return await server.checker.check(path)
+    except Silence:
+        return []
 
 
 def _as_action(item: Json) -> Json:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from contextlib import suppress
 from itertools import pairwise
 
 from lspdeck.client.capabilities import method_of
@@ -10,6 +11,7 @@ from lspdeck.client.replies import Json, as_list
 from lspdeck.client.server import Server
 from lspdeck.client.uris import to_uri
 from lspdeck.client.watchers import matches_glob
+from lspdeck.model.errors import Unsupported
 from lspdeck.workspace.text import Place, Source
 
 _INDENT = re.compile(r"([ \t]*)[^ \t*]")
@@ -19,9 +21,20 @@ async def ask_rename(server: Server, place: Place, new_name: str) -> Json | None
     return await _ask(server, "rename", {**place_params(server, place), "newName": new_name})
 
 
+def respelling(server: Server, places: list[Place], new_name: str) -> Json:
+    """An edit, as this server would write it, that replaces the name which starts at each place."""
+    changes: dict[str, list[Json]] = {}
+    for place in places:
+        ends = {"start": place.index, "end": place.index + len(place.word)}
+        span = {key: server.positions.to_server(place.source, place.line, at) for key, at in ends.items()}
+        changes.setdefault(to_uri(place.source.path), []).append({"range": span, "newText": new_name})
+    return {"changes": changes}
+
+
 async def ask_move(server: Server, old: str, new: str, is_folder: bool) -> Json | None:
     """The edits to make before a file or folder moves. None when the server has no interest in it."""
-    await server.require("rename-file")
+    with suppress(Unsupported):
+        await server.require("rename-file")
     with readable(server):
         filters = (server.capabilities.options("rename-file") or {}).get("filters") or ()
         if not any(_selects(each["pattern"], old, is_folder) for each in filters):

@@ -1,7 +1,6 @@
 """From a request to the function that answers it, within its deadline and with every error an outcome."""
 
 import asyncio
-import importlib
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
@@ -9,7 +8,7 @@ from typing import cast
 
 from lspdeck.client.server import ServerGone
 from lspdeck.config.keys import suggestion
-from lspdeck.engine import control, diagnostics, questions
+from lspdeck.engine import control, diagnostics, edits, questions, renames
 from lspdeck.engine.changes import report
 from lspdeck.engine.job import Job, Outdated
 from lspdeck.model.answer import Answer, Outcome
@@ -20,14 +19,6 @@ from lspdeck.model.request import Request
 Handler = Callable[[Job], Awaitable[None]]
 
 _WRITES = ("rename", "rename-file", "format", "actions", "undo", "write-file", "edit-file")
-
-
-def _edit(name: str) -> Handler:
-    async def handler(job: Job) -> None:
-        await getattr(importlib.import_module("lspdeck.engine.edits"), name.replace("-", "_"))(job)
-
-    return handler
-
 
 _HANDLERS: dict[str, Handler] = {
     **dict.fromkeys(
@@ -46,7 +37,13 @@ _HANDLERS: dict[str, Handler] = {
     "problems": diagnostics.problems,
     "changed": report.changed,
     "baseline": report.baseline,
-    **{name: _edit(name) for name in _WRITES},
+    "rename": renames.rename,
+    "rename-file": renames.rename_file,
+    "format": edits.format_file,
+    "actions": edits.actions,
+    "undo": edits.undo,
+    "write-file": edits.write_file,
+    "edit-file": edits.edit_file,
     "status": control.status,
     "why": control.why,
     "logs": control.logs,

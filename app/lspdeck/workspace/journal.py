@@ -22,16 +22,18 @@ class Author:
     edit_id: str | None = None
 
 
-def commit(workspace: str, edit: Edit, author: Author, undoes: int = 0) -> list[str]:
+def commit(workspace: str, edit: Edit, author: Author) -> list[str]:
     """Write the edit, or raise and leave the workspace as it was. Returns the notes of `recover`."""
     records = Records(workspace)
     with _explained(workspace), records.locked():
         notes = _take_back_interrupted(records)
+        if already_made(workspace, author.edit_id):
+            return notes
         writer.check(edit.changes, workspace)
         try:
             records.begin(edit)
             writer.write(edit.changes, workspace)
-            records.finish(author.caller, author.edit_id, undoes)
+            records.finish(author.caller, author.edit_id, edit.undoes)
         except (OSError, DeckError) as error:
             raise _after_failure(records, edit, error) from None
         with suppress(OSError):
@@ -61,8 +63,8 @@ def already_made(workspace: str, edit_id: str | None) -> Edit | None:
     return records.load(records.path_of(made[0])) if made else None
 
 
-def plan_undo(workspace: str, caller: str | None) -> tuple[Edit, int]:
-    """What reverts the caller's last edit still in force (anyone's, for None), and that edit's number."""
+def plan_undo(workspace: str, caller: str | None) -> Edit:
+    """What reverts the caller's last edit still in force (anyone's, for None)."""
     records = Records(workspace)
     with _explained(workspace):
         headings = records.headings()
@@ -74,7 +76,7 @@ def plan_undo(workspace: str, caller: str | None) -> tuple[Edit, int]:
         if changed := [change for change in edit.changes if not writer.holds(change, change.after)]:
             with _explained(workspace):
                 raise Refused(f"cannot undo {edit.title}: " + "; ".join(_keep_both(records, changed)))
-        return Edit(f"undo of {edit.title}", inverse(edit.changes)), heading.number
+        return Edit(f"undo {edit.title}", inverse(edit.changes), heading.number)
     raise Refused("there is no edit to undo")
 
 
@@ -87,7 +89,7 @@ def _take_back_interrupted(records: Records) -> list[str]:
         aside = os.path.join(records.folder, f"unreadable-{os.urandom(4).hex()}.json")
         os.rename(records.pending, aside)
         return [f"an edit was interrupted and cannot be taken back: {error}. Its record is now {aside}"]
-    return [f"{edit.title} was interrupted, and has been taken back", *_take_back(records, edit)]
+    return [f"an interrupted edit has been taken back: {edit.title}", *_take_back(records, edit)]
 
 
 def _take_back(records: Records, edit: Edit) -> list[str]:

@@ -30,6 +30,8 @@ _FINISHED = re.compile(r"(\d+)\.(\w+)\.(\w+)\.(\d+)\.json")
 class Edit:
     title: str
     changes: list[Change]
+    undoes: int = 0
+    """The number of the edit that this one reverts, or 0."""
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -40,7 +42,6 @@ class Heading:
     caller: str
     edit_id: str
     undoes: int
-    """The number of the edit that this one reverts, or 0."""
 
 
 def digest(name: str | None) -> str:

@@ -1,0 +1,129 @@
+"""Renaming a symbol, or a file, in every file that names it."""
+
+import os
+import re
+from contextlib import suppress
+
+from lspdeck.client.edits import apply_edits
+from lspdeck.client.refactoring import ask_move, ask_rename, respelling
+from lspdeck.client.replies import Json
+from lspdeck.client.server import Server
+from lspdeck.engine.dialects import dialect_of
+from lspdeck.engine.job import Job
+from lspdeck.engine.places import find_place
+from lspdeck.engine.reach import ask_at, ask_everywhere, files_to_open
+from lspdeck.engine.territories import territory_of
+from lspdeck.engine.writing import from_servers, require_whole, writes
+from lspdeck.model.answer import Location
+from lspdeck.model.errors import Failed, Invalid, Refused, Unsupported
+from lspdeck.workspace.draft import Draft
+from lspdeck.workspace.paths import is_inside
+from lspdeck.workspace.text import Place
+
+_IDENTIFIER = re.compile(r"#?(?!\d)[\w$]+")
+
+
+@writes
+@from_servers
+async def rename(job: Job, draft: Draft) -> str:
+    new_name = job.arguments["new_name"]
+    place = await find_place(job)
+    # Some servers put in whatever they are given. Other languages rename headings and selectors too.
+    is_code = bool(dialect_of(place.source.path).name)
+    if not (_IDENTIFIER.fullmatch(new_name) if is_code else new_name.strip() and new_name.isprintable()):
+        raise Invalid(f"{new_name!r} cannot be a name")
+    origin = await _declaration(job, place)
+
+    async def ask(server: Server, at: Place) -> tuple[Server, Json | None]:
+        if at is origin:
+            return server, await ask_rename(server, origin, new_name)
+        return server, await _rename_in_sibling(job, server, at, origin, new_name)
+
+    own, *others = await ask_everywhere(job, origin, ask)
+    require_whole(job)
+    # The main server's edit comes last, as it may move the files that the others name.
+    apply_edits(draft, [*others, own])
+    if not draft.changes() and new_name != origin.word:
+        raise Invalid(f"{own[0].id} finds nothing there that it can rename")
+    return f"rename {origin.word} to {new_name}"
+
+
+@writes
+@from_servers
+async def rename_file(job: Job, draft: Draft) -> str:
+    old, new = _ends_of_move(job)
+    Draft(job.workspace).move(old, new)  # What cannot be done is refused before any server starts.
+    files = [path for path in job.disk.feed.files() if is_inside(path, old)] or [old]
+    by_server = {territory[1:3]: path for path in files if (territory := territory_of(job.facts, path))}
+    edits = [edit for path in by_server.values() for edit in await _import_edits(job, path, old, new)]
+    apply_edits(draft, edits)
+    draft.move(old, new)
+    return f"move {job.shown(old)} to {job.shown(new)}"
+
+
+async def _declaration(job: Job, place: Place) -> Place:
+    """Asked at a use, TypeScript's servers only give an import an alias, and ty renames even `print`."""
+    declared = []
+    with suppress(Unsupported):
+        declared = _places(job, await ask_at(job, "definition", place), place.word)
+    if declared and not any(job.disk.feed.covers(each.source.path) for each in declared):
+        where = job.shown(declared[0].source.path)
+        raise Refused(f"{place.word} is declared in {where}, which is not one of the project's own files")
+    return declared[0] if len(declared) == 1 else place
+
+
+async def _rename_in_sibling(job: Job, server: Server, use: Place, origin: Place, new_name: str) -> Json:
+    """To another root's server the symbol may be a library's, which it will find but not rename."""
+    with suppress(Failed), server.documents.holding([origin.source.path]):
+        edit = await ask_rename(server, origin, new_name)
+        trial = Draft(job.workspace)
+        apply_edits(trial, [(server, edit)])
+        if edit and any(change.path == use.source.path for change in trial.changes()):
+            return edit
+    uses = _places(job, await job.questions(server).locations("references", use), origin.word)
+    return respelling(server, [use, *uses], new_name)
+
+
+def _places(job: Job, locations: list[Location], word: str) -> list[Place]:
+    """Those where this very word stands, and not an alias of it."""
+    sources = ((job.disk.read(found.path), found) for found in locations)
+    places = (Place(source, found.line - 1, found.column - 1) for source, found in sources if source)
+    return [
+        place
+        for place in dict.fromkeys(places)
+        if place.line < len(place.source.lines) and place.word == word
+    ]
+
+
+def _ends_of_move(job: Job) -> tuple[str, str]:
+    written, destination = job.arguments["file"], job.arguments["new_file"]
+    old, new = job.path(written), job.path(destination)
+    named = (os.path.join(folder, written.rstrip("/")) for folder in (job.request.cwd or "", job.workspace))
+    if any(os.path.isabs(path) and os.path.islink(path) and os.path.realpath(path) == old for path in named):
+        raise Invalid(f"{written} is a symbolic link; name its target, {job.shown(old)}, to move that")
+    goes_inside = destination.endswith("/") and (os.path.isdir(new) or not os.path.isdir(old))
+    return old, os.path.join(new, os.path.basename(old)) if goes_inside else new
+
+
+async def _import_edits(job: Job, sample: str, old: str, new: str) -> list[tuple[Server, Json | None]]:
+    """From the server of `sample`, which is the moved file or lies in the moved folder."""
+    choice = await job.choice(sample)
+    if choice.main is None:
+        if choice.broken:
+            raise job.refusal(choice)
+        if not dialect_of(sample).is_data:
+            job.answer.note(f"no imports were updated: {choice.refusal()}")
+        return []
+    server = await job.server(choice.main)
+    territories = await job.parts.territories.of(job.facts, lambda key: key.server == server.id)
+    stem = os.path.splitext(os.path.basename(old))[0]
+    name = os.path.basename(os.path.dirname(old)) if stem in dialect_of(old).index_names else stem
+    loaded = job.parts.territories.get(sample)
+    others = await files_to_open(
+        job, server, territories, loaded, lambda paths: job.disk.mentioning(name, paths)
+    )
+    async with job.using(server, [*others, sample], whole_project=True):
+        edits = [(part, await ask_move(part, old, new, os.path.isdir(old))) for part in server.parts]
+    if all(edit is None for _, edit in edits) and not dialect_of(sample).is_data:
+        job.answer.note(f"no imports were updated: {server.id} does not offer that for {job.shown(old)}")
+    return edits
