@@ -45,7 +45,10 @@ class Build:
         self._on_output(f"Checking that {spec.id} starts")
         # Away from the workspace, so that a fault of this one project cannot undo a sound install.
         with empty_folder() as root:
-            return await check_program(self._facts, Assignment(spec, root, entry))
+            check = await check_program(self._facts, Assignment(spec, root, entry))
+        if check.failure and recipe.via == "conda" and " " in self._folder:
+            check.failure.cure = "some conda packages need a path without spaces: point XDG_DATA_HOME at one"
+        return check
 
     async def _run(self, command: list[str], steps: Steps) -> Failure | None:
         """In the build's own folder, where no project's .npmrc, go.mod or cargo settings apply."""

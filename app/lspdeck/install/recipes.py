@@ -81,5 +81,7 @@ def expose(steps: Steps, program: str, entry: str) -> None:
         os.symlink(program, entry)
         return
     with open(entry, "x", encoding="utf-8", errors="surrogateescape") as launcher:
-        print("#!/bin/sh", *steps.preamble, f'exec {shlex.quote(program)} "$@"', sep="\n", file=launcher)
+        # conda's activation scripts are not always POSIX.
+        lines = ("#!/usr/bin/env bash", *steps.preamble, f'exec {shlex.quote(program)} "$@"')
+        print(*lines, sep="\n", file=launcher)
     os.chmod(entry, 0o755)

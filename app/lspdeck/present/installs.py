@@ -33,7 +33,7 @@ _EVIDENCE_LINES = 10
 def listing_lines(rows: Sequence[Listed], ink: Ink) -> list[str]:
     """One line for each server, with the found: and needs: column lined up."""
     width = max(len(ink(row.spec.id)) for row in rows)
-    return [_listing_line(row, _mark(row), width, ink) for row in rows]
+    return [_listing_line(row, mark(row), width, ink) for row in rows]
 
 
 def check_lines(row: Listed, check: InstallCheck, ink: Ink) -> list[str]:
@@ -63,29 +63,32 @@ def catalog_lines(rows: Sequence[Listed], ink: Ink) -> list[str]:
     lines = []
     for row in rows:
         spec = row.spec
-        tags = _tags(row, ["diagnostics only"] * spec.diagnostics_only, ink)
-        lines.append(f"{ink(*_mark(row))} {ink(spec.id):<{width}}  {ink(' '.join(spec.file_types))}{tags}")
+        tagged = _bracketed(tags(row) + ["diagnostics only"] * spec.diagnostics_only, ink)
+        lines.append(f"{ink(*mark(row))} {ink(spec.id):<{width}}  {ink(' '.join(spec.file_types))}{tagged}")
         ways = [f"lspdeck install {spec.id}"] * bool(spec.install) + [spec.install_hint]
         if any(ways):
             lines.append(ink(f"    {', or by hand: '.join(filter(None, ways))}", "dim"))
     return lines
 
 
-def _listing_line(row: Listed, mark: tuple[str, str], width: int, ink: Ink) -> str:
-    fact = f"({'found' if row.binary else 'needs'}: {row.command})"
-    return f"{ink(*mark)} {ink(row.spec.id):<{width}}  {ink(fact, 'dim')}{_tags(row, [], ink)}"
-
-
-def _mark(row: Listed) -> tuple[str, str]:
+def mark(row: Listed) -> tuple[str, str]:
     return MARKS["missing" if row.binary is None else "superseded" if row.superseded_by else "ready"]
 
 
-def _tags(row: Listed, further: list[str], ink: Ink) -> str:
-    tags = [
+def tags(row: Listed) -> list[str]:
+    found = [
         row.superseded_by and f"superseded by {row.superseded_by}",
         row.spec.disabled and "disabled",
         row.binary and row.needs_trust and "needs trust",
         row.spec.origin != "builtin" and row.spec.origin,
-        *further,
     ]
-    return "".join(f" {ink(f'({tag})')}" for tag in tags if tag)
+    return [tag for tag in found if tag]
+
+
+def _listing_line(row: Listed, marked: tuple[str, str], width: int, ink: Ink) -> str:
+    fact = f"({'found' if row.binary else 'needs'}: {row.command})"
+    return f"{ink(*marked)} {ink(row.spec.id):<{width}}  {ink(fact, 'dim')}{_bracketed(tags(row), ink)}"
+
+
+def _bracketed(words: list[str], ink: Ink) -> str:
+    return "".join(f" {ink(f'({word})')}" for word in words)
