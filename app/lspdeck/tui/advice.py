@@ -49,7 +49,10 @@ def describe_row(row: ServerRow, spec: ServerSpec | None) -> list[Paragraph]:
     return facts(
         [
             ("name", spec.name if spec and spec.name != spec.id else None),
-            ("serves", ", ".join(spec.file_types) + " (diagnostics only)" * row.diagnostics_only if spec else None),
+            (
+                "serves",
+                ", ".join(spec.file_types) + " (diagnostics only)" * row.diagnostics_only if spec else None,
+            ),
             ("root", row.root if row.root != "." else "the workspace"),
             ("process", str(row.pid) if row.pid else None),
             *((name.replace("_", " "), homely(value)) for name, value in row.facts.items()),

@@ -8,7 +8,20 @@ from lspdeck.model.answer import Diagnostic
 from lspdeck.model.events import Call
 from lspdeck.present.inspection import clock
 from lspdeck.present.problems import SEVERITIES
-from lspdeck.tui.text import BAD, BLANK, FAINT, GOOD, MUTED, STYLES, WARNING, cell, fit, milliseconds, plain
+from lspdeck.tui.text import (
+    BAD,
+    BLANK,
+    FAINT,
+    GOOD,
+    MUTED,
+    STYLES,
+    WARNING,
+    cell,
+    fit,
+    milliseconds,
+    plain,
+    spread,
+)
 
 _OUTCOME_STYLES = {"complete": GOOD, "partial": WARNING, "unsupported": WARNING, None: "$text-secondary"}
 
@@ -32,7 +45,7 @@ def call_heads(width: int) -> Content:
 
 def _call_columns(width: int, *values: Content) -> Content:
     """On a narrow screen the call's own column keeps its room at the others' cost."""
-    widths = [8, 16, 0, 18, 7, 11] if width >= 110 else [8, 9, 0, 8 if width >= 74 else 0, 7, 8]
+    widths = [8, 12, 0, 18, 7, 11] if width >= 95 else [8, 9, 0, 8 if width >= 74 else 0, 7, 8]
     widths[2] = width - sum(room + 2 for room in widths if room)
     return BLANK.join(fit(value, room) for value, room in zip(values, widths, strict=True) if room > 0)[
         :width
@@ -54,7 +67,7 @@ def arguments(call: Call) -> str:
         if isinstance(value, list):
             words += map(str, value)
         elif isinstance(value, str):
-            words.append(f"in {value}" if name == "server_root" else value)
+            words += [value] if name != "server_root" else [f"in {value}"] * (value != ".")
         elif isinstance(value, dict):
             words.append(json.dumps(value, ensure_ascii=False))
         elif value:
@@ -64,5 +77,6 @@ def arguments(call: Call) -> str:
 
 def problem_line(found: Diagnostic, place: Content, width: int) -> Content:
     word, colour = SEVERITIES[found.severity]
-    message = plain(" ".join(found.message[: 4 * width].split()))
-    return cell(word, 5, STYLES[colour]) + place + message + plain(f"  {found.code or ''}", FAINT)
+    line = cell(word, 5, STYLES[colour]) + place + plain(found.message[:width].partition("\n")[0])
+    code = plain(found.code or "", FAINT)
+    return spread(line, code, width) if line.cell_length + code.cell_length + 2 <= width else line

@@ -4,6 +4,7 @@ import traceback
 from collections.abc import Awaitable, Callable
 from typing import Any, ClassVar
 
+from textual import events
 from textual.app import App
 from textual.binding import Binding, BindingType
 from textual.notifications import SeverityLevel
@@ -15,6 +16,7 @@ from lspdeck.model.status import Status
 from lspdeck.present.safe import visible
 from lspdeck.tui.frame import Frame
 from lspdeck.tui.guard import Guarded
+from lspdeck.tui.keyboard import Keyboard
 from lspdeck.tui.themes import DARK, LIGHT, remembered_theme, stylesheet
 
 
@@ -41,17 +43,28 @@ class Dashboard(Guarded, App[None], inherit_bindings=False):
         self.frame = Frame(status)
         self.faults: list[str] = []
         """The tracebacks of unexpected errors that the dashboard has survived."""
+        self.keyboard = Keyboard(self)
         self._connect = connect
         self.register_theme(DARK)
         self.register_theme(LIGHT)
-        name = remembered_theme()
-        self.theme = name if name and name in self.available_themes else DARK.name
+        theme = self.get_theme(remembered_theme()) or DARK
+        if not theme.ansi:
+            # Assigning a theme would parse and apply every style a second time before the first frame.
+            self.set_reactive(App.theme, theme.name)
+            self.stylesheet.set_variables(self.get_css_variables())
+        self.theme = theme.name
 
     def get_default_screen(self) -> Frame:
         return self.frame
 
     def on_ready(self) -> None:
+        self.run_worker(self.keyboard.feed())
         self.call_after_refresh(self.run_worker, self._follow)
+
+    async def on_event(self, event: events.Event) -> None:
+        typed = isinstance(event, events.Key | events.Paste) and not event.is_forwarded
+        if not (typed and self.keyboard.holds(event)):
+            await super().on_event(event)
 
     async def _follow(self) -> None:
         await self.frame.live.follow(await self._connect())

@@ -12,6 +12,7 @@ from lspdeck.tui.guard import Guarded
 from lspdeck.tui.live import Live, Topic
 from lspdeck.tui.notices import Notices, banner_lines, failing
 from lspdeck.tui.panes.pane import Go, Pane
+from lspdeck.tui.themes import stylesheet
 from lspdeck.tui.widgets.bars import TABS, Banner, KeyBar, TopBar
 
 PANES = (*TABS, "inspector", "traffic")
@@ -25,6 +26,8 @@ def pane_class(name: str) -> type[Pane]:
 
 
 class Frame(Guarded, Screen[None], inherit_bindings=False):
+    DEFAULT_CSS = stylesheet("frame")
+    SCOPED_CSS = False
     AUTO_FOCUS = ""
     ALLOW_IN_MAXIMIZED_VIEW = "Bar"
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]  # noqa: RUF012
@@ -64,7 +67,15 @@ class Frame(Guarded, Screen[None], inherit_bindings=False):
         self._update_bars()
         self.pane.enter()
 
+    def on_screen_suspend(self) -> None:
+        self._keys.refresh()
+
+    def on_screen_resume(self) -> None:
+        self._keys.refresh()
+
     async def on_go(self, message: Go) -> None:
+        # What a toast says is about to be on screen in full, and the toast would cover it.
+        self.app.clear_notifications()
         await self._show(
             [*(name for name in self._trail if name != message.pane), message.pane], message.subject
         )
@@ -127,7 +138,7 @@ class Frame(Guarded, Screen[None], inherit_bindings=False):
         self.set_timer(_REDRAW_SECS, self._redraw)
         if "status" in changes:
             for title, message, severity in self._notices.news():
-                self.notify(message, title=title, severity=severity, timeout=8)
+                self.notify(message, title=title, severity=severity, timeout=6)
         if changes != {"calls"}:
             self._update_bars()
         if changes.intersection(self.pane.TOPICS):
@@ -138,7 +149,7 @@ class Frame(Guarded, Screen[None], inherit_bindings=False):
         top.tab = next((name for name in reversed(self._trail) if name in TABS), TABS[0])
         top.failing, top.missing = len(failing(self.live)), len({*self.live.needed, *self.live.wanted})
         top.problems = sum(map(len, problems))
-        top.has_errors = any(found.severity == "error" for in_file in problems for found in in_file)
+        top.has_errors = any(in_file[0].severity == "error" for in_file in problems)
         top.refresh()
         self._keys.refresh()
         self._banner.show(banner_lines(self.live, self._notices.offer))

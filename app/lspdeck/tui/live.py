@@ -30,6 +30,7 @@ class Live:
         self.workspace = status.root
         self.status = status
         self.problems: dict[str, list[Diagnostic]] = {}
+        """By file, errors first."""
         self.calls: dict[str, Call] = {}
         """By id, oldest first."""
         self.wanted: dict[str, str] = {}
@@ -84,8 +85,15 @@ class Live:
         """Seconds since the row was read, by which its countdown has run on."""
         return time.time() - self._rows_read.get((row.id, row.root), self._status_read)
 
-    def rows_of(self, server_id: str) -> list[ServerRow]:
-        return [row for row in self.status.servers if row.id == server_id]
+    def row_of(self, server_id: str, root: str | None) -> ServerRow | None:
+        """The server's row on the card; with no root, its first."""
+        return next(
+            (row for row in self.status.servers if row.id == server_id and root in (None, row.root)), None
+        )
+
+    def problem_files(self) -> list[str]:
+        """Those with errors first."""
+        return sorted(self.problems, key=lambda path: (self.problems[path][0].severity != "error", path))
 
     def specs(self) -> dict[str, ServerSpec]:
         """Every known server. While the settings cannot be read, which the status says, the catalog's."""
@@ -164,7 +172,7 @@ class Live:
     def _set_problems(self, news: dict[str, list[Diagnostic]]) -> None:
         for path, diagnostics in news.items():
             if diagnostics:
-                self.problems[path] = sorted(diagnostics, key=lambda found: (found.line, found.column))
+                self.problems[path] = sorted(diagnostics, key=_errors_first)
             else:
                 self.problems.pop(path, None)
         self._on_change("problems")
@@ -173,6 +181,10 @@ class Live:
         earlier = await asyncio.to_thread(read_calls, self.workspace, CALLS_KEPT // 2)
         self.calls = {call.id: call for call in earlier} | self.calls
         self._on_change("calls")
+
+
+def _errors_first(found: Diagnostic) -> tuple[bool, int, int]:
+    return found.severity != "error", found.line, found.column
 
 
 def status_of(answer: Answer, workspace: str) -> Status:

@@ -3,12 +3,10 @@
 import json
 from collections.abc import Sequence
 
-from textual.content import Content
-
 from lspdeck.model.inspection import Inspection, Usage
 from lspdeck.present.inspection import clock, summary
 from lspdeck.present.status import MARKS
-from lspdeck.present.words import count, megabytes
+from lspdeck.present.words import megabytes
 from lspdeck.tui.text import (
     BLANK,
     FAINT,
@@ -95,18 +93,17 @@ def _timeline(inspection: Inspection) -> list[Paragraph]:
 
 
 def _latency(inspection: Inspection) -> list[Paragraph]:
-    return facts(
+    if not inspection.latencies:
+        return []
+    columns = "{:>5}  {:>7}  {:>7}".format
+    rows = [
         (
             one.method.removeprefix("textDocument/"),
-            Content.assemble(
-                (f"{count(one.count, 'call'):>10}  median ", MUTED),
-                f"{milliseconds(one.median_ms):>7}",
-                ("  p95 ", MUTED),
-                f"{milliseconds(one.p95_ms):>7}",
-            ),
+            columns(one.count, milliseconds(one.median_ms), milliseconds(one.p95_ms)),
         )
         for one in inspection.latencies
-    )
+    ]
+    return facts([("", plain(columns("calls", "median", "p95"), FAINT)), *rows])
 
 
 def _capabilities(offered: dict[str, bool], width: int) -> list[Paragraph]:

@@ -2,7 +2,7 @@
 
 import os
 from contextlib import suppress
-from importlib.resources import files
+from pathlib import Path
 
 from textual.theme import Theme
 
@@ -41,13 +41,13 @@ LIGHT = Theme(
 
 def stylesheet(name: str) -> str:
     """A file of `styles/`. Each is parsed when its widget first shows, which keeps the launch short."""
-    return files("lspdeck").joinpath("styles", f"{name}.tcss").read_text("utf-8")
+    return (Path(__file__).parents[1] / "styles" / f"{name}.tcss").read_text("utf-8")
 
 
-def remembered_theme() -> str | None:
+def remembered_theme() -> str:
     with suppress(Invalid):
         return str(load_record(_preferences_file()).get("theme"))
-    return None
+    return DARK.name
 
 
 def remember_theme(name: str) -> None:

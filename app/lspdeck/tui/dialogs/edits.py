@@ -2,14 +2,12 @@
 
 from typing import Any
 
-from lspdeck.model.answer import Answer
 from lspdeck.present.words import count
 from lspdeck.tui.dialogs.dialog import Confirm, Prompt
 from lspdeck.tui.dialogs.picker import Picker
+from lspdeck.tui.diffs import diff_paragraphs
 from lspdeck.tui.panes.browser import Browser
-from lspdeck.tui.text import BAD, BLANK, FAINT, GOOD, MUTED, WARNING, Paragraph, heading, plain
-
-_LINE_STYLES = {"+": f"{GOOD} on $success 12%", "-": f"{BAD} on $error 12%", "@": FAINT, " ": MUTED}
+from lspdeck.tui.text import BLANK, WARNING, plain
 
 
 async def rename(pane: Browser) -> None:
@@ -52,7 +50,9 @@ async def _confirm_and_apply(pane: Browser, title: str, operation: str, **argume
         if not plan.diff or plan.outcome != "complete":
             break
         changed = [plain("The files have changed, and so has the diff.", WARNING), BLANK] * bool(confirmed)
-        dialog = Confirm(title, [*changed, *_diff(plan)], "Apply", classes="-large")
+        notes = [plain(note, WARNING) for note in plan.notes]
+        notes += [plain(plan.text, "bold"), BLANK] if plan.text and operation == "undo" else []
+        dialog = Confirm(title, [*changed, *notes, *diff_paragraphs(plan.diff)], "Apply", classes="-large")
         dialog.box.border_subtitle = plain(count(len(plan.files or ()), "file"))
         if not await pane.app.push_screen_wait(dialog):
             return
@@ -62,23 +62,3 @@ async def _confirm_and_apply(pane: Browser, title: str, operation: str, **argume
         pane.reread()
     pane.results.show(title, operation, plan)
     pane.refresh_bindings()
-
-
-def _diff(plan: Answer) -> list[Paragraph]:
-    """Each file's git headers give way to one line that says what happens to it."""
-    lines: list[Paragraph] = [plain(note, WARNING) for note in plan.notes]
-    in_hunk = False
-    for line in (plan.diff or "").removesuffix("\n").replace("\r\n", "\n").split("\n"):
-        if line.startswith("diff --git "):
-            in_hunk = False
-            lines += [BLANK] * bool(lines) + [heading(line.rpartition(" b/")[2] or line)]
-        elif in_hunk := in_hunk or line.startswith("@@"):
-            style = _LINE_STYLES.get(line[:1], FAINT)
-            lines.append(
-                plain(line, style)
-                if line.startswith("@")
-                else (plain(line[:1], style), plain(line[1:], style))
-            )
-        elif not line.startswith(("--- ", "+++ ")):
-            lines.append(plain(line, WARNING))
-    return lines

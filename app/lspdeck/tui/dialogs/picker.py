@@ -12,6 +12,9 @@ from lspdeck.tui.text import KEY, MUTED, plain, spread
 from lspdeck.tui.widgets.listing import Field
 from lspdeck.tui.widgets.rows import Rows
 
+_ROWS_SHOWN = 20
+_FRAME_LINES = 4
+
 
 class Picker(Dialog[str]):
     def __init__(
@@ -32,6 +35,9 @@ class Picker(Dialog[str]):
         self._asides = asides or {}
         self._preview = preview
         self._query = ""
+        self._chosen_early = False
+        if names is not None:
+            self.box.styles.height = min(len(names), _ROWS_SHOWN) + _FRAME_LINES
         self.rows: Rows[str] = Rows(self._draw, str)
         self.rows.can_focus = False
         self.rows.placeholder = [plain("Looking…", MUTED)]
@@ -48,6 +54,8 @@ class Picker(Dialog[str]):
         self._names = self._matches = names
         self.rows.placeholder = [plain("Nothing matches.", MUTED)]
         self._narrow(self._query)
+        if self._chosen_early:
+            self.on_rows_chosen()
 
     def on_input_changed(self, event: Input.Changed) -> None:
         self._narrow("".join(event.value.lower().split()))
@@ -56,6 +64,7 @@ class Picker(Dialog[str]):
         self.on_rows_chosen()
 
     def on_rows_chosen(self) -> None:
+        self._chosen_early = self._names is None
         if self.rows.selected is not None:
             self.finish(self.rows.selected)
 

@@ -1,22 +1,30 @@
 """Every call from every caller as it happens, with the exact text that it got back."""
 
+import re
 from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container
+from textual.content import Content
 
 from lspdeck.model.events import Call
-from lspdeck.present.inspection import clock
+from lspdeck.present.words import count
 from lspdeck.tui.columns import arguments, call_heads, call_line, outcome_style, who
 from lspdeck.tui.live import Live
 from lspdeck.tui.panes.pane import Pane
-from lspdeck.tui.text import MUTED, hint, lines_of, milliseconds, plain
+from lspdeck.tui.text import BAD, MUTED, STYLES, WARNING, hint, milliseconds, plain
 from lspdeck.tui.widgets.listing import Listing
 from lspdeck.tui.widgets.reader import reading_panel
 from lspdeck.tui.widgets.rows import Rows
 
-_LINES_SHOWN = 2000
+_LINES_SHOWN = 1000
+_COLOURS = [
+    (re.compile(r"ERROR\b|(failed|refused|invalid|unavailable):"), BAD),
+    (re.compile(r"WARN\b|(partial|unsupported):"), WARNING),
+    (re.compile(r"(note: |</?diagnostics).*"), MUTED),
+    (re.compile(r" *\d+[:-][\d,]+ "), STYLES["cyan"]),
+]
 
 
 class ActivityPane(Pane):
@@ -82,7 +90,7 @@ class ActivityPane(Pane):
 
     def _describe(self) -> None:
         parts = [
-            str(self.rows.count),
+            count(self.rows.count, "call"),
             *["others only"] * self._only_others,
             *["following"] * self.rows.following,
         ]
@@ -97,10 +105,19 @@ class ActivityPane(Pane):
             name if origin == "builtin" else f"{name} ({origin})" for name, origin in call.servers.items()
         ]
         took = [] if call.duration_ms is None else [milliseconds(call.duration_ms)]
-        about = plain(" · ".join([who(call), clock(call.at), *servers, *took, ""]), MUTED)
-        self.detail.border_subtitle = about + plain(call.outcome or "running…", outcome_style(call.outcome))
+        about = plain(" · ".join(["", *took, who(call), *servers]), MUTED)
+        self.detail.border_subtitle = plain(call.outcome or "running…", outcome_style(call.outcome)) + about
         lines = (call.text or "").split("\n")
         rest = [hint(f"{len(lines) - _LINES_SHOWN} more lines. {{y}} copies them all.")] * (
             len(lines) > _LINES_SHOWN
         )
-        self.detail.show([*lines_of("\n".join(lines[:_LINES_SHOWN])), *rest], from_top=True)
+        self.detail.show([*map(_coloured, lines[:_LINES_SHOWN]), *rest], from_top=True)
+
+
+def _coloured(line: str) -> Content:
+    """The text stays exactly what the caller got."""
+    content = plain(line)
+    for pattern, style in _COLOURS:
+        if found := pattern.match(content.plain):
+            return content.stylize(style, 0, found.end())
+    return content

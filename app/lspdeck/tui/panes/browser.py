@@ -4,7 +4,7 @@ import asyncio
 from typing import Any
 
 from textual.app import ComposeResult
-from textual.containers import Vertical
+from textual.containers import Horizontal
 
 from lspdeck.model.answer import Answer
 from lspdeck.model.errors import Unavailable
@@ -44,8 +44,8 @@ class Browser(Pane):
         ]
 
     def compose(self) -> ComposeResult:
-        yield Vertical(self.source, self.results, id="main")
-        yield self.outline
+        yield Horizontal(self.source, self.outline, id="main")
+        yield self.results
 
     def open(self, subject: Place) -> None:
         self.jump(subject)

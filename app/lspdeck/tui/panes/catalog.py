@@ -11,8 +11,7 @@ from textual.content import Content
 from lspdeck.install.needs import manual_command
 from lspdeck.model.errors import DeckError
 from lspdeck.model.server import ServerSpec
-from lspdeck.present.installs import _mark as mark
-tags = lambda r: [t for t in [r.superseded_by and "superseded by "+r.superseded_by] if t]
+from lspdeck.present.installs import mark, tags
 from lspdeck.routing.listing import Listed, list_servers
 from lspdeck.tui.advice import how_to_install
 from lspdeck.tui.live import Live
@@ -91,9 +90,9 @@ class CatalogPane(ServerPane):
         shown = [
             listed for listed in self._known if self.listing.matches(*_names(listed.spec), *tags(listed))
         ]
-        # Typing `go` should lead to gopls before whatever merely contains those letters.
+        # Installed servers lead, but typing `c` should find clangd before all that merely hold the letter.
         words = set(self.listing.words)
-        shown.sort(key=lambda listed: words.isdisjoint(_names(listed.spec)))
+        shown.sort(key=lambda listed: (words.isdisjoint(_names(listed.spec)), listed.binary is None))
         self.listing.explain_empty(
             plain("The servers cannot be listed.", "bold"), hint("Mend what the banner names.")
         )

@@ -62,7 +62,9 @@ class ProblemsPane(Pane):
         return action not in ("explore", "edit", "copy") or self.rows.selected is not None
 
     def update(self) -> None:
-        self._groups = {path: self._group(path, found) for path, found in sorted(self.live.problems.items())}
+        self._groups = {
+            path: self._group(path, self.live.problems[path]) for path in self.live.problem_files()
+        }
         self.listing.explain_empty(*self._why_empty())
         self.rows.show([item for _, items in self._groups.values() for item in items])
         self._summarise()
@@ -177,4 +179,4 @@ def _key(found: Diagnostic) -> tuple[str, int, int, str, str | None]:
 
 
 def _line(found: Diagnostic, width: int) -> Content:
-    return problem_line(found, cell(f"{found.line}:{found.column}", 7, MUTED), width).pad_left(1)
+    return problem_line(found, cell(f"{found.line}:{found.column}", 7, MUTED), width - 1).pad_left(1)

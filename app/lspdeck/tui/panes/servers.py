@@ -41,9 +41,7 @@ class ServerPane(Pane):
     @property
     def row(self) -> ServerRow | None:
         """The server's row on the card, if it has one."""
-        server = self.server
-        rows = self.live.rows_of(server.id) if server else []
-        return next((row for row in rows if server and server.root in (None, row.root)), None)
+        return self.live.row_of(*self.server) if self.server else None
 
     @property
     def installed(self) -> bool:
@@ -115,7 +113,7 @@ class ServerPane(Pane):
 
 async def control(pane: Pane, operation: str, server: Server) -> None:
     """Start, stop or restart. The card shows the effect, so only a refusal needs words."""
-    row = next((row for row in pane.live.rows_of(server.id) if server.root in (None, row.root)), None)
+    row = pane.live.row_of(*server)
     if operation != "stop" and row and row.needs_trust:
         from lspdeck.tui.dialogs import setup
 

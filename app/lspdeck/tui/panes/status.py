@@ -15,7 +15,7 @@ from lspdeck.tui.advice import advice, describe_row
 from lspdeck.tui.live import Live
 from lspdeck.tui.panes.pane import Go
 from lspdeck.tui.panes.servers import Server, ServerPane
-from lspdeck.tui.text import BLANK, GOOD, MUTED, STYLES, WARNING, fit, hint, plain, sections, spread
+from lspdeck.tui.text import BLANK, GOOD, MUTED, STYLES, WARNING, fit, hint, plain, sections
 from lspdeck.tui.themes import stylesheet
 from lspdeck.tui.widgets.glance import Glances
 from lspdeck.tui.widgets.listing import Listing

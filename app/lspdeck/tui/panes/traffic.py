@@ -2,6 +2,7 @@
 
 import json
 from contextlib import suppress
+from itertools import groupby
 from typing import Any, ClassVar
 
 from textual.app import ComposeResult
@@ -14,6 +15,7 @@ from lspdeck.model.inspection import Exchange, Traffic
 from lspdeck.model.limits import TRAFFIC_ENTRIES
 from lspdeck.model.plain import to_plain
 from lspdeck.present.inspection import clock
+from lspdeck.present.words import count
 from lspdeck.tui.live import Live
 from lspdeck.tui.panes.pane import Pane
 from lspdeck.tui.panes.servers import Server
@@ -25,6 +27,7 @@ from lspdeck.tui.widgets.rows import Rows
 
 SLOW_MS = 500
 _JSON_LINES = 600
+_SHORTEST_FOLD = 3
 _VERDICTS = {
     "notification": ("", ""),
     "answered": ("✓", GOOD),
@@ -43,13 +46,14 @@ class TrafficPane(Pane):
         Binding("escape", "back", "Back", tooltip="Close the JSON, or go back"),
         Binding("p,space", "pause", "Pause", tooltip="Pause, or resume"),
         Binding("f", "follow", "Follow", tooltip="Follow the newest message"),
+        Binding("a", "all", "All", tooltip="Unfold the runs of like notifications, or fold them"),
         Binding("S", "save", "Save", tooltip="Save the whole trace as JSON lines"),
         Binding("y", "copy", "Copy", tooltip="Copy the message and its reply"),
     ]
 
     def __init__(self, live: Live) -> None:
         super().__init__(live)
-        self.rows: Rows[Exchange] = Rows(_line, lambda exchange: exchange.number, follow=True)
+        self.rows: Rows[Exchange] = Rows(self._draw, lambda exchange: exchange.number, follow=True)
         self.listing = Listing(
             self.rows, "Traffic", "method, file, slow, failed or in flight", heads=_heads, id="list"
         )
@@ -60,6 +64,9 @@ class TrafficPane(Pane):
         self._revision = 0
         self._pid: int | None = None
         self._described: Exchange | None = None
+        self._folding = True
+        self._runs: dict[int, int] = {}
+        """For the last of a run of like notifications, how many it stands for."""
 
     def compose(self) -> ComposeResult:
         yield Container(self.listing, self.detail, classes="split")
@@ -74,12 +81,10 @@ class TrafficPane(Pane):
     async def poll(self) -> None:
         if self.paused:
             return
-        pid = next(
-            (row.pid for row in self.live.rows_of(self.server.id) if self.server.root in (None, row.root)),
-            None,
-        )
-        if pid not in (None, self._pid):
-            self._pid, self._exchanges, self._revision = pid, {}, 0
+        row = self.live.row_of(*self.server)
+        if row and row.pid not in (None, self._pid):
+            # A new process has a new trace.
+            self._pid, self._exchanges, self._revision = row.pid, {}, 0
         with suppress(Unavailable):
             traffic = await self._fetch(after=self._revision)
             self._revision = traffic.revision
@@ -100,7 +105,8 @@ class TrafficPane(Pane):
             plain("No messages yet.", "bold"),
             hint("They show here as soon as the server runs. {esc} goes back."),
         )
-        self.rows.show(shown)
+        self._runs = {}
+        self.rows.show(self._folded(shown) if self._folding else shown)
         self.on_rows_moved()
 
     def on_listing_filtered(self) -> None:
@@ -108,7 +114,7 @@ class TrafficPane(Pane):
 
     def on_rows_moved(self) -> None:
         waiting = sum(exchange.state == "waiting" for exchange in self._exchanges.values())
-        parts = [str(self.rows.count), *[f"{waiting} in flight"] * bool(waiting)]
+        parts = [count(len(self._exchanges), "message"), *[f"{waiting} in flight"] * bool(waiting)]
         parts += ["following"] * (self.rows.following and not self.paused)
         paused = plain(" · paused", f"bold {WARNING}") if self.paused else BLANK
         self.listing.border_subtitle = plain(" · ".join(parts)) + paused
@@ -138,12 +144,32 @@ class TrafficPane(Pane):
         self.rows.action_last()
         self.on_rows_moved()
 
+    def action_all(self) -> None:
+        self._folding = not self._folding
+        self.update()
+
     def action_save(self) -> None:
         self.work(self._save())
 
     def action_copy(self) -> None:
         if self.rows.selected:
             self.work(self._copy(self.rows.selected))
+
+    def _folded(self, exchanges: list[Exchange]) -> list[Exchange]:
+        kept = []
+        for _, run in groupby(
+            exchanges, lambda one: one.method if one.state == "notification" else one.number
+        ):
+            *earlier, last = run
+            if len(earlier) >= _SHORTEST_FOLD:
+                self._runs[last.number] = len(earlier) + 1
+            else:
+                kept += earlier
+            kept.append(last)
+        return kept
+
+    def _draw(self, exchange: Exchange, width: int) -> Content:
+        return _line(exchange, self._runs.get(exchange.number), width)
 
     async def _fetch(self, **options: Any) -> Traffic:
         answer = await self.live.ask("traffic", id=self.server.id, server_root=self.server.root, **options)
@@ -181,9 +207,11 @@ def _verdict(exchange: Exchange) -> tuple[str, str]:
     return _VERDICTS["slow" if slow else exchange.state]
 
 
-def _line(exchange: Exchange, width: int) -> Content:
+def _line(exchange: Exchange, run: int | None, width: int) -> Content:
     arrow = plain("→ ", "$text-primary") if exchange.direction == "sent" else plain("← ", "$text-accent")
     method = plain(exchange.method, MUTED if exchange.state == "notification" else "")
+    if run:
+        method += plain(f" ×{run}", "$text-secondary")
     took = "" if exchange.duration_ms is None else milliseconds(exchange.duration_ms)
     subject = plain(exchange.subject or "", BAD if exchange.state == "failed" else MUTED)
     return _columns(

@@ -103,6 +103,8 @@ class KeyBar(Bar):
         self.screen.bindings_updated_signal.subscribe(self, lambda _: self.refresh(), immediate=True)
 
     def render(self) -> Content:
+        if self.screen is not self.app.screen:
+            return BLANK
         shown = (active.binding for active in offered_keys(self.screen) if active.binding.show)
         ordered = sorted(shown, key=lambda binding: (binding.key != "enter", binding.key != "escape"))
         roomy = self.size.width >= 110

@@ -1,16 +1,16 @@
 """Under the card on a tall screen: the latest calls and the first problems. A click opens their tab."""
 
 from collections.abc import Callable, Iterable
-from heapq import nsmallest
 from itertools import islice
 
 from textual.app import ComposeResult
 from textual.containers import Container
 from textual.content import Content
 
-from lspdeck.tui.columns import call_line, problem_line
+from lspdeck.present.words import count
+from lspdeck.tui.columns import call_line
 from lspdeck.tui.live import Live
-from lspdeck.tui.text import hint, plain
+from lspdeck.tui.text import BAD, WARNING, hint, plain, spread
 from lspdeck.tui.widgets.lines import Lines
 
 
@@ -66,9 +66,16 @@ class Glances(Container):
 
     def _calls(self, width: int, height: int) -> Iterable[Content]:
         for call in reversed(self._live.calls.values()):
-            yield call_line(call, width)
+            yield call_line(call, width - 1)
 
     def _problems(self, width: int, height: int) -> Iterable[Content]:
-        found = (one for in_file in self._live.problems.values() for one in in_file)
-        for one in nsmallest(height, found, key=lambda one: (one.severity != "error", one.path)):
-            yield problem_line(one, plain(f"{one.path}:{one.line}  ", "$text-secondary"), width)
+        """A line for each file."""
+        for path in self._live.problem_files():
+            found = self._live.problems[path]
+            errors = sum(one.severity == "error" for one in found)
+            counts = _count(errors, "error", BAD, 11) + _count(len(found) - errors, "warning", WARNING, 14)
+            yield spread(plain(path), counts, width - 1)
+
+
+def _count(number: int, noun: str, style: str, width: int) -> Content:
+    return plain((count(number, noun).ljust(len(f"{number} {noun}s")) if number else "").rjust(width), style)

@@ -111,7 +111,11 @@ class Lines(Guarded, ScrollView, can_focus=True):
     def _placeholder_line(self, y: int, width: int) -> Content:
         lines = [part for line in self.placeholder for part in line.wrap(max(width - 4, 1))]
         index = y - max(self.page_height - len(lines), 0) // 2
-        return lines[index].center(width) if 0 <= index < len(lines) else Content()
+        return (
+            lines[index].pad_left((width - lines[index].cell_length) // 2)
+            if 0 <= index < len(lines)
+            else Content()
+        )
 
     def _paint(self, content: Content, width: int, backdrop: str = "") -> Strip:
         base = self.visual_style + Style.parse(backdrop) if backdrop else self.visual_style

@@ -1,6 +1,7 @@
 """Beside the source in Explore: the file's outline, and the route that led to its server."""
 
 import asyncio
+from collections.abc import Iterator
 
 from textual.app import ComposeResult
 from textual.containers import Vertical
@@ -16,9 +17,10 @@ from lspdeck.tui.widgets.rows import Rows
 
 # Stepping through results passes many files, which need not all be asked about.
 _SETTLE_SECS = 0.08
+_FUNCTIONS = ("function", "method", "constructor")
 _KIND_STYLES = {
     **dict.fromkeys(("class", "struct", "interface", "enum"), "bold $text-warning"),
-    **dict.fromkeys(("function", "method", "constructor"), "$text-primary"),
+    **dict.fromkeys(_FUNCTIONS, "$text-primary"),
 }
 
 
@@ -48,7 +50,9 @@ class Outline(Vertical):
         self.listing.border_subtitle = (
             None if answer.outcome == "complete" else plain(answer.outcome, WARNING)
         )
-        self._show(answer.symbols or [], plain(" ".join(answer.notes) or "No symbols.", MUTED))
+        self._show(
+            list(_without_locals(answer.symbols or [])), plain(" ".join(answer.notes) or "No symbols.", MUTED)
+        )
 
     def point_at(self, line: int) -> None:
         """Select the innermost symbol around a line."""
@@ -63,6 +67,15 @@ class Outline(Vertical):
         self._symbols = symbols
         self.rows.placeholder = [when_empty]
         self.on_listing_filtered()
+
+
+def _without_locals(symbols: list[Symbol]) -> Iterator[Symbol]:
+    """Some servers list every parameter and local variable, which buries the file's shape."""
+    kinds: list[str] = []
+    for symbol in symbols:
+        kinds[symbol.depth :] = [symbol.kind]
+        if symbol.kind not in ("variable", "constant", "property") or not set(kinds) & set(_FUNCTIONS):
+            yield symbol
 
 
 def _describe(route: Route) -> list[Paragraph]:

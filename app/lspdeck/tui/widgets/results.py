@@ -43,7 +43,7 @@ class Results(Vertical):
     def wait(self, title: str) -> None:
         self._open(title, listing=False)
         self.waiting, self.border_subtitle = True, None
-        self.reader.show([plain("Asking…", MUTED)])
+        self.reader.show([plain("Working…", MUTED)])
 
     def show(self, title: str, operation: str, answer: Answer, word: str = "") -> None:
         """`word` is picked out in the source lines."""

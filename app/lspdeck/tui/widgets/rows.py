@@ -52,7 +52,8 @@ class Rows(Lines, Generic[T]):
 
     @property
     def following(self) -> bool:
-        return self._follow and self.cursor >= self.count - 1 and self.top + self.page_height >= self.count
+        at_end = not self.size.height or self.top + self.page_height >= self.count
+        return self._follow and self.cursor >= self.count - 1 and at_end
 
     def show(self, items: Sequence[T | Content], *, from_top: bool = False) -> None:
         following, selected, top = self.following, self._key_at(self.cursor), self.top

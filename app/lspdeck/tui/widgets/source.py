@@ -6,7 +6,6 @@ import re
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import partial
 from typing import ClassVar, NamedTuple
 
 from rich.cells import cell_len
@@ -105,12 +104,12 @@ class SourceView(Lines):
             self.lines = lines[:-1] if len(lines) > 1 and not lines[-1] else lines
         self.set_count(len(self.lines))
         self.move_to(self.row, self.index)
-        self.run_worker(partial(self._colour), exclusive=True)
+        self.run_worker(self._colour(), exclusive=True)
         return True
 
     def mark(self, problems: Iterable[Diagnostic]) -> None:
         self._problems = {}
-        for found in sorted(problems, key=lambda found: found.severity != "error"):
+        for found in problems:
             self._problems.setdefault(found.line - 1, []).append(found)
         self.redraw()
 
@@ -160,7 +159,7 @@ class SourceView(Lines):
                 self.app.simulate_key("enter")
 
     def on_resize(self) -> None:
-        if not self.top <= self.row < self.top + self.page_height or not self.top:
+        if not self.can_focus or not self.top <= self.row < self.top + self.page_height:
             self.centre()
         self._reveal_cursor()
 
