@@ -26,6 +26,12 @@ def data_folder() -> str:
     return user_data_dir("lspdeck")
 
 
+def cache_folder() -> str:
+    from platformdirs import user_cache_dir
+
+    return user_cache_dir("lspdeck")
+
+
 def managed_prefix(server_id: str) -> str:
     """A managed install. Its programs are in `bin` below it."""
     # The same layout on macOS, because conda's launchers break on the space in "Application Support".
