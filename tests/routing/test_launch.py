@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from lspdeck.config import trust
@@ -141,3 +143,27 @@ def test_vue_needs_a_typescript_server_with_its_plugin(machine):
 def test_a_tcp_server_has_no_command_line(machine):
     configure('[servers.remote]\ntcp = "localhost:6008"\nfile_types = ["gd"]')
     assert (machine.choice("a.gd").main.binary, machine.launch("a.gd").argv) == ("localhost:6008", ())
+
+
+@pytest.mark.parametrize(
+    ("files", "toolchain"),
+    [
+        ({}, "stable-host"),
+        ({"rust-toolchain": "nightly\n"}, "nightly-host"),
+        ({"rust-toolchain.toml": '[toolchain]\nchannel = "nightly-2025-01-01"'}, "nightly-2025-01-01-host"),
+    ],
+)
+def test_rust_gets_the_library_of_rustups_toolchain_or_says_how_to_add_it(machine, home, files, toolchain):
+    machine.install("rust-analyzer", "rustc", "rustup")
+    trust.grant(write(machine.root, {"Cargo.toml": "", **files}))
+    names = ("stable-host", "nightly-host", "nightly-2025-01-01-host")
+    write(home / ".rustup/toolchains", {f"{name}/bin/rustc": "" for name in names})
+    write(home / ".rustup", {"settings.toml": 'default_toolchain = "stable-host"'})
+    without = machine.launch("a.rs")
+    assert "rustup component add rust-src" in without.notes[0]
+
+    library = home / f".rustup/toolchains/{toolchain}/lib/rustlib/src/rust/library"
+    write(library, {"Cargo.toml": "", "core/src/lib.rs": ""})
+    launch = machine.launch("a.rs")
+    assert launch != without
+    assert [link.resolve() for link in Path(launch.env["RUST_SRC_PATH"]).iterdir()] == [library / "core"]

@@ -1,12 +1,15 @@
 """The built-in servers, one TOML file each."""
 
 import os
+from contextlib import suppress
 from functools import cache
 
 from lspdeck.config.files import parse_toml, read_text
-from lspdeck.config.keys import SERVER_KEYS, check_table
+from lspdeck.config.keys import SERVER_KEYS, Table, check_table
 from lspdeck.model.errors import Invalid
 from lspdeck.model.server import ServerSpec
+from lspdeck.state.folders import cache_folder
+from lspdeck.state.stored import load_record, save_record
 
 # Importing importlib.resources takes longer than reading the whole catalog.
 CATALOG_FOLDER = os.path.join(os.path.dirname(os.path.dirname(__file__)), "catalog")
@@ -16,12 +19,23 @@ CATALOG_FOLDER = os.path.join(os.path.dirname(os.path.dirname(__file__)), "catal
 def load_catalog() -> dict[str, ServerSpec]:
     """Every built-in server, in the order of their ids. The result is shared: do not change it."""
     ids = sorted(name.removesuffix(".toml") for name in os.listdir(CATALOG_FOLDER) if name.endswith(".toml"))
-    return {server_id: _load_entry(server_id) for server_id in ids}
+    paths = {server_id: f"{CATALOG_FOLDER}/{server_id}.toml" for server_id in ids}
+    texts = {path: read_text(path) or "" for path in paths.values()}
+    memo_file = os.path.join(cache_folder(), "catalog.json")
+    # Parsing takes a quarter of a whole `status` call. The memo is by each file's text, so it is never stale.
+    memo: dict[str, Table] = {}
+    with suppress(Invalid):
+        memo = load_record(memo_file).get("tables", {})
+    tables = {text: memo.get(text) or parse_toml(text, path) for path, text in texts.items()}
+    catalog = {server_id: _entry(server_id, tables[texts[path]], path) for server_id, path in paths.items()}
+    if tables.keys() != memo.keys():
+        with suppress(OSError):
+            save_record(memo_file, {"tables": tables})
+    return catalog
 
 
-def _load_entry(server_id: str) -> ServerSpec:
-    path = f"{CATALOG_FOLDER}/{server_id}.toml"
-    spec = ServerSpec(server_id, **check_table(parse_toml(read_text(path) or "", path), SERVER_KEYS, path))
+def _entry(server_id: str, table: Table, path: str) -> ServerSpec:
+    spec = ServerSpec(server_id, **check_table(table, SERVER_KEYS, path))
     if not (spec.command and spec.file_types):
         raise Invalid(f"{path}: a catalog entry needs command and file_types")
     return spec

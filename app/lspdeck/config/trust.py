@@ -1,6 +1,5 @@
 """Which folders may run their own code, and which contents of `.lspdeck.toml` have been confirmed."""
 
-import hashlib
 import os
 
 from lspdeck.config.files import read_text
@@ -73,7 +72,9 @@ def _grants() -> dict[str, list[str]]:
 
 
 def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()
+    from hashlib import sha256
+
+    return sha256(text.encode()).hexdigest()
 
 
 def _place_in_main_checkout(workspace: str) -> str | None:

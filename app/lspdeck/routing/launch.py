@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 
 from lspdeck.model.server import Launch
-from lspdeck.routing import toolchains, typescript
+from lspdeck.routing import rust, toolchains, typescript
 from lspdeck.routing.binaries import locate, passed_over_note
 from lspdeck.routing.facts import Facts
 from lspdeck.routing.plan import Assignment, Plan, confine, merged
@@ -12,7 +12,7 @@ from lspdeck.routing.plan import Assignment, Plan, confine, merged
 _TOOLCHAINS: dict[str | None, Callable[[Facts, Plan], None]] = {
     "python": toolchains.python,
     "go": toolchains.go,
-    "rust": toolchains.rust,
+    "rust": rust.rust,
     "typescript": typescript.tsserver,
     "typescript-native": typescript.native,
     "vue": typescript.vue,

@@ -4,7 +4,7 @@ import os
 from fnmatch import filter as matching_names
 from typing import Any, NamedTuple
 
-from lspdeck.config.files import read_text
+from lspdeck.config.files import parse_toml, read_text
 from lspdeck.config.jsonc import parse_json
 from lspdeck.config.workspace import ancestors
 from lspdeck.model.errors import Invalid
@@ -92,6 +92,14 @@ def read_manifest(path: str) -> dict[str, Any]:
     except Invalid:
         return {}
     return manifest if isinstance(manifest, dict) else {}
+
+
+def read_toml(path: str) -> dict[str, Any]:
+    text = read_project_file(path)
+    try:
+        return parse_toml(text, path) if text else {}
+    except Invalid:
+        return {}
 
 
 def read_project_file(path: str) -> str:

@@ -6,11 +6,15 @@ from collections.abc import Callable
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
-from lspdeck.config.files import parse_toml
-from lspdeck.model.errors import Invalid
 from lspdeck.model.server import ServerSpec
 from lspdeck.routing.facts import Facts, remembered
-from lspdeck.routing.project import has_marker, nearest_virtualenv, read_manifest, read_project_file
+from lspdeck.routing.project import (
+    has_marker,
+    nearest_virtualenv,
+    read_manifest,
+    read_project_file,
+    read_toml,
+)
 from lspdeck.workspace.paths import is_inside, shown_path
 
 _PACKAGE_FOLDERS = ("/node_modules/", "/site-packages/")
@@ -73,10 +77,7 @@ def _shared_root(facts: Facts, toolchain: str, root: str) -> str:
 
 def _cargo_has_member(folder: str, member: str) -> bool:
     # Cargo refuses a crate below a workspace that neither lists nor excludes it, so `members` adds nothing.
-    try:
-        workspace = parse_toml(read_project_file(f"{folder}/Cargo.toml"), folder).get("workspace")
-    except Invalid:
-        return False
+    workspace = read_toml(f"{folder}/Cargo.toml").get("workspace")
     return isinstance(workspace, dict) and not _matches(member, workspace.get("exclude"))
 
 

@@ -1,4 +1,4 @@
-"""Giving Python, Go and Rust servers the project's own environment, and keeping them off the network."""
+"""Giving Python and Go servers the project's own environment, and keeping them off the network."""
 
 import os
 import sys
@@ -48,13 +48,6 @@ def go(facts: Facts, plan: Plan) -> None:
     plan.env |= {"GOPROXY": "off", "GONOPROXY": "none"}
     if not facts.settings.trusted:
         plan.env["GOTOOLCHAIN"] = "local"
-
-
-def rust(facts: Facts, plan: Plan) -> None:
-    plan.env |= {"CARGO_NET_OFFLINE": "true", "RUSTUP_AUTO_INSTALL": "0"}
-    if plan.spec.diagnostics_strategy == "cargo-check":
-        # lspdeck starts each check itself, so that no two overlap and navigation waits for none.
-        plan.init_options["checkOnSave"] = False
 
 
 def _site_packages(facts: Facts, virtualenv: str) -> list[str]:

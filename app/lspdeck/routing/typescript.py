@@ -92,14 +92,15 @@ def _library(facts: Facts, plan: Plan, configured: object) -> str | None:
     usable = own if own and _has_tsserver(own) else None
     if usable and facts.settings.trusted:
         return _record(facts, plan, usable, "yarn-sdk" if is_sdk else "workspace")
-    if usable:
-        plan.notes.append(passed_over_note(facts, usable.folder))
+    if own and not facts.settings.trusted:
+        plan.notes.append(passed_over_note(facts, own.folder))
     if fallback := _fallback(facts, plan):
         return _record(facts, plan, fallback, "fallback")
     # A wrapper script may know of a TypeScript that cannot be seen from here.
     if not facts.settings.trusted or "/node_modules/" in os.path.realpath(plan.binary):
         in_project = "add TypeScript 6 or older to the project (`npm install --save-dev typescript@6`)"
-        cure = f"{CURE if usable else in_project}, or run `lspdeck install {plan.spec.id}`"
+        first = CURE if own and not facts.settings.trusted else in_project
+        cure = f"{first}, or run `lspdeck install {plan.spec.id}`"
         plan.obstacle = Cause("", "there is no TypeScript with a tsserver that it may use", cure)
     return None
 

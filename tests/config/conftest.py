@@ -1,0 +1,3 @@
+from tests.support.command import lspdeck
+
+__all__ = ["lspdeck"]
