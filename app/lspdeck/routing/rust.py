@@ -19,6 +19,8 @@ def rust(facts: Facts, plan: Plan) -> None:
     if plan.spec.diagnostics_strategy == "cargo-check":
         # lspdeck starts each check itself, so that no two overlap and navigation waits for none.
         plan.init_options["checkOnSave"] = False
+        # Priming analyses every crate ahead of any question, and holds up the first one for seconds.
+        plan.init_options["cachePriming"] = {"enable": False}
     if not facts.settings.trusted or _is_set_up_by_hand(plan):
         return
     library = plan.env.get("RUST_SRC_PATH") or (
