@@ -92,5 +92,6 @@ async def test_positions_in_awkward_text(deck, language):
     places = await deck.places("references", f"{path}:{line}:{column}")
     assert [place for place in places if place[0] != language.library] == expected[0] + expected[1]
 
+    assert 1 not in [found.line for found in await deck.errors(path)]
     deck.replace(path, "total(1, 2)", "missing(1, 2)")
     assert (line, column) in [(found.line, found.column) for found in await deck.errors(path)]

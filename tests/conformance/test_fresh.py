@@ -62,6 +62,12 @@ async def test_references_follow_files_that_are_not_open(deck, language):
     deck.write({language.user(1): language.text(1)})
     assert await users() == [language.user(n) for n in (0, 1, 2)]
 
+    for count in range(4, 9):
+        deck.write(
+            {language.user(count - 1): language.text(count - 1), **language.manifest(deck.root, count)}
+        )
+        assert await users() == [language.user(n) for n in range(count)]
+
 
 async def test_branch_switch(deck, language):
     deck.write(language.project(deck.root, 3))

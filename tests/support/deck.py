@@ -30,7 +30,6 @@ def use_server(name, *others, **settings):
         require(load_catalog()[name].command)
     if name == "rust-analyzer":
         require(str(TOOLS / "bin/cargo"))
-        servers[name] = {"init_options": {"cargo": {"sysrootSrc": str(TOOLS / "rust-library")}}}
     configure(only=[name, *others], **settings)
 
 
@@ -39,7 +38,7 @@ class Deck:
         self.root = root
         self.engine = LocalEngine(str(root))
 
-    async def ask(self, operation, *, timeout=120, caller="cli", **arguments):
+    async def ask(self, operation, *, timeout=90, caller="cli", **arguments):
         request = Request(operation, arguments, caller, timeout=timeout, environment=dict(os.environ))
         return await self.engine.call(request)
 

@@ -87,7 +87,8 @@ TYPESCRIPT = Language(
             "export class Box {\n  size = 0;\n  grow(): number {\n    return this.size + 1;\n  }\n}\n\n"
             "export function make(): Box {\n  return new Box();\n}\n"
         ),
-        "src/wrapper.ts": 'import { make } from "./library";\n\nexport function parcel() {\n  return make();\n}\n',
+        "src/wrapper.ts": 'import { make } from "./library";\n'
+        "\nexport function parcel() {\n  return make();\n}\n",
         "src/far.ts": 'import { parcel } from "./wrapper";\n\nexport const seen = parcel().size;\n',
     },
     "//",

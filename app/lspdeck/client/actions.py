@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from lspdeck.client.capabilities import method_of
-from lspdeck.client.checkers import Silence
+from lspdeck.client.checkers.push import Silence
 from lspdeck.client.edits import apply_edits
 from lspdeck.client.questions import document_params, readable
 from lspdeck.client.replies import Json, as_list
@@ -15,6 +15,8 @@ from lspdeck.workspace.text import WORD, Place
 # A command of another kind is no edit: it opens a browser, runs tests or switches a setting.
 _EDITING_KINDS = ("quickfix", "refactor", "source.organizeImports", "source.fixAll")
 _INVOKED = 1
+# For up to 0.8 s after a change, typescript-language-server takes 0.5 s to answer and leaves out the fixes.
+_ASKS_FOR_FIXES = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +42,12 @@ async def list_offers(server: Server, place: Place) -> list[Offer]:
         ]
         context = {"diagnostics": problems, "triggerKind": _INVOKED}
         params = {**document_params(source), "range": {"start": start, "end": end}, "context": context}
-        actions = map(_as_action, as_list(await server.request(method_of("actions"), params)))
+        for _ in range(_ASKS_FOR_FIXES):
+            actions = [
+                _as_action(item) for item in as_list(await server.request(method_of("actions"), params))
+            ]
+            if not problems or any(action.get("kind") == "quickfix" for action in actions):
+                break
         return [
             Offer(server, str(action["title"]), action.get("kind") or None, action)
             for action in actions

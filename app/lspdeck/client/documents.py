@@ -54,26 +54,24 @@ class Documents:
                 change = "created"
             self._untold[path] = change
 
-    def catch_up(self) -> dict[str, str]:
-        """Tell the server of every noted change, and return them."""
+    def catch_up(self) -> None:
+        """Tell the server of every noted change."""
         changes, self._untold = self._untold, {}
         if not changes:
-            return changes
-        if changes.keys() - self._open.keys():
-            self.generation += 1
-        for path in changes.keys() & self._open.keys():
-            self._reread(path)
+            return
+        self._refresh(
+            changes.keys() & self._open.keys(),
+            is_alone=len(changes) == 1 and changes.keys() <= self._open.keys(),
+        )
         watchers = [watcher for group in self._server.capabilities.watchers.values() for watcher in group]
         events = [
             {"uri": to_uri(path), "type": CHANGE_TYPES[change]}
             for path, change in changes.items()
-            # An open document's text has been sent already. A server may register only later.
-            if not (change == "modified" and path in self._open)
-            and (not watchers or any(watcher.wants(path, change) for watcher in watchers))
+            # Its own files always count, since a server may be between two registrations.
+            if self._server.spec.file_type(path) or any(watcher.wants(path, change) for watcher in watchers)
         ]
         if events:
             self._server.notify("workspace/didChangeWatchedFiles", {"changes": events})
-        return changes
 
     @contextmanager
     def holding(self, paths: Iterable[str]) -> Iterator[dict[str, Source]]:
@@ -94,15 +92,13 @@ class Documents:
     def substituting(self, sources: Mapping[str, Source]) -> Iterator[None]:
         """Show the server these texts in place of the disk's. The caller must have it to itself."""
         self._substitutes = sources
-        self.generation += 1
-        with self.holding(sources):
-            try:
+        self._refresh(sources.keys() & self._open.keys(), is_alone=False)
+        try:
+            with self.holding(sources):
                 yield
-            finally:
-                self._substitutes = {}
-                self.generation += 1
-                for path in sources:
-                    self._reread(path)
+        finally:
+            self._substitutes = {}
+            self._refresh(sources.keys() & self._open.keys(), is_alone=False)
 
     def close(self, path: str) -> None:
         if self._open.pop(path, None):
@@ -117,6 +113,17 @@ class Documents:
             return self._substitutes.get(path) or read_source(path)
         except DeckError:
             return None
+
+    def _refresh(self, paths: Iterable[str], is_alone: bool) -> None:
+        """Bring open documents up to date. `is_alone` says that no other file has changed."""
+        self.generation += not is_alone
+        for path in paths:
+            # With other changes it must be opened anew, and clangd can stall behind work for a closed file.
+            is_wasted = self._server.checker.rechecks_each_change and not is_alone
+            if is_wasted and path not in self._held:
+                self.close(path)
+            else:
+                self._reread(path)
 
     def _reread(self, path: str) -> None:
         if source := self._read(path):

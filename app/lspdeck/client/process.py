@@ -1,6 +1,7 @@
 """A child process that cannot outlive us, nor leave children behind."""
 
 import asyncio
+import atexit
 import itertools
 import os
 import signal
@@ -35,6 +36,7 @@ class _Reaper:
                 cwd="/",
                 start_new_session=True,
             )
+            atexit.register(self._process.communicate)
         return f"{self._prefix}-{next(self._numbers)}-"
 
     def tell(self, line: str) -> None:

@@ -15,6 +15,8 @@ class Readiness:
 
     def __init__(self, server: "Server") -> None:
         self._server = server
+        self.reloads = 0
+        """Rises whenever the server says that it is loading the project."""
 
     async def wait(self, whole_project: bool) -> None:
         """Return once a question, about one file or about the whole project, would get its full answer."""
@@ -25,8 +27,6 @@ class Readiness:
         return None
 
     def on_open(self) -> None: ...
-
-    def on_changes(self, changes: Mapping[str, str]) -> None: ...
 
     def on_log(self, message: str) -> None: ...
 
@@ -73,6 +73,7 @@ class _ServerStatus(Readiness):
 
     def on_status(self, status: dict[str, Any]) -> None:
         self._status = status
+        self.reloads += not status.get("quiescent")
 
     async def wait(self, whole_project: bool) -> None:
         await self._server.until(lambda: bool(self._status.get("quiescent")))

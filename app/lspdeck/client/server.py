@@ -8,9 +8,10 @@ from collections.abc import AsyncIterator, Callable, Coroutine, Mapping
 from contextlib import asynccontextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
-from lspdeck.client import causes, checkers, readiness
+from lspdeck.client import causes, readiness
 from lspdeck.client.access import Access
 from lspdeck.client.capabilities import Capabilities
+from lspdeck.client.checkers.strategies import CHECKERS
 from lspdeck.client.documents import Documents
 from lspdeck.client.framing import BrokenStream
 from lspdeck.client.handlers import handlers_for
@@ -63,7 +64,7 @@ class Server:
         self.access = Access()
         self.documents = Documents(self, is_watched)
         self.readiness = readiness.STRATEGIES[self.spec.readiness](self)
-        self.checker = checkers.STRATEGIES[self.spec.diagnostics_strategy](self)
+        self.checker = CHECKERS[self.spec.diagnostics_strategy](self)
         self.companion = Server(launch.companion, is_watched) if launch.companion else None
         self.version: str | None = None
         self.initialized_at = 0.0
@@ -72,6 +73,8 @@ class Server:
         """Something changed that only a new start is sure to take in."""
         self.unindexed: set[str] = set()
         """Changed files that a server with `opens_changed_files` has not been shown yet."""
+        self.newcomers: set[str] = set()
+        """Files created since its start. pyright takes one into its project only after a delay."""
         self.gone: ServerGone | None = None
         self.wanted = asyncio.Event()
         self.on_progress: Callable[[], None] = lambda: None
@@ -161,6 +164,13 @@ class Server:
 
     def note(self, changes: Mapping[str, str]) -> None:
         self.documents.note(changes)
+        for path, change in changes.items():
+            if change == "deleted":
+                self.newcomers.discard(path)
+            elif change == "created" and self.spec.file_type(path):
+                self.newcomers.add(path)
+            if self.spec.opens_changed_files and self.spec.file_type(path):
+                self.unindexed.add(path)
         if self.companion:
             self.companion.note(changes)
 
@@ -195,10 +205,7 @@ class Server:
         if self.gone:
             raise self.gone
         self.wanted.set()
-        changes = self.documents.catch_up()
-        self.readiness.on_changes(changes)
-        if self.spec.opens_changed_files:
-            self.unindexed.update(path for path in changes if self.spec.file_type(path))
+        self.documents.catch_up()
 
     async def _start(self) -> None:
         try:

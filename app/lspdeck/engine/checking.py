@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from lspdeck.client.server import Server, ServerGone
 from lspdeck.engine.job import Job
+from lspdeck.engine.scopes import is_left_unchecked
 from lspdeck.engine.turns import in_turns, together
 from lspdeck.model.answer import Diagnostic
 from lspdeck.model.errors import DeckError, Unfinished, Unsupported
@@ -16,6 +17,10 @@ from lspdeck.workspace.text import Source, read_source
 
 _BATCH = 32
 _ATTEMPTS = 3
+
+
+class LeftOut(Unsupported):
+    """The server would answer, but with nothing, whatever the file holds."""
 
 
 @dataclass(slots=True)
@@ -30,6 +35,15 @@ class FileCheck:
     """The text that was checked."""
     error: DeckError | None = None
     is_served: bool = True
+    gave_up: set[str] = field(default_factory=set)
+    """The servers that it is no use asking again."""
+
+    def awaits(self, server: str) -> bool:
+        return server not in self.found and server not in self.gave_up
+
+    def fail(self, server: str, error: DeckError) -> None:
+        self.error = self.error or error
+        self.gave_up.add(server)
 
     @property
     def is_whole(self) -> bool:
@@ -48,6 +62,9 @@ async def plan_checks(job: Job, paths: Iterable[str], with_linters: bool = True)
         choice, check = await job.choice(path), FileCheck(path)
         if choice.main is None:
             check.error, check.is_served = job.refusal(choice), bool(choice.broken)
+        elif is_left_unchecked(job.facts, choice.main, path):
+            check.error = LeftOut(f"the project's settings tell {choice.main.spec.id} not to check it")
+            check.is_served = False
         elif choice.main.spec.diagnostics:
             check.servers.append(choice.main)
         check.servers += choice.linters if with_linters else ()
@@ -100,7 +117,7 @@ async def _ask_server(
 ) -> None:
     name = assignment.spec.id
     for attempts_left in reversed(range(_ATTEMPTS)):
-        waiting = [check for check in checks if name not in check.found and check.error is None]
+        waiting = [check for check in checks if check.awaits(name)]
         server = None
         try:
             server = await job.server(assignment)
@@ -114,11 +131,11 @@ async def _ask_server(
                 job.answer.note(f"{name} was left out: {error}")
                 for check in waiting:
                     check.servers.remove(assignment)
+                return
             for check in waiting:
-                if name not in check.found and assignment in check.servers:
-                    check.error = error
-            return
-        if all(name in check.found or check.error for check in waiting):
+                if check.awaits(name):
+                    check.fail(name, error)
+        if not any(check.awaits(name) for check in waiting):
             return
 
 
@@ -147,7 +164,7 @@ async def _ask_file(job: Job, server: Server, check: FileCheck, source: Source |
     except ServerGone:
         raise
     except DeckError as error:
-        check.error = error
+        check.fail(server.id, error)
         return
     # When another request has moved the document on meanwhile, the file waits for the next attempt.
     if (document := server.documents.get(check.path)) and document.source == source:
@@ -162,7 +179,9 @@ def describe_gaps(job: Job, checks: list[FileCheck]) -> list[str]:
     by_reason: dict[str, list[str]] = defaultdict(list)
     for check in checks:
         if not check.is_whole:
-            by_reason[str(check.error or job.what_is_open())].append(job.shown(check.path))
+            owing = {server.spec.id for server in check.servers} - check.found.keys()
+            others = {name for name, _ in job.slots} - owing
+            by_reason[str(check.error or job.what_is_open(others))].append(job.shown(check.path))
     return [f"not checked: {name_some(paths)}: {reason}" for reason, paths in by_reason.items()]
 
 

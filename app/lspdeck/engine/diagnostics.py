@@ -3,11 +3,13 @@
 import os
 from collections import Counter
 
+from lspdeck.engine.changes.history import History
 from lspdeck.engine.checking import FileCheck, describe_gaps, name_some, plan_checks, run_checks
 from lspdeck.engine.job import Job
 from lspdeck.model.errors import Unavailable
 from lspdeck.routing.choice import matching_ranks
 from lspdeck.workspace.feed import Feed
+from lspdeck.workspace.ignore import repository_top
 from lspdeck.workspace.paths import is_inside
 
 
@@ -24,6 +26,10 @@ async def diagnostics(job: Job) -> None:
         where = f"there is no source file in {name_some([job.shown(folder) for folder in folders])}"
         raise Unavailable(where if paths else "no file has been seen yet; name a file or a folder")
     await check_into_answer(job, named, found)
+    if repository_top(job.workspace) is None:
+        history = History(job, job.parts.callers.get(job.request.caller))
+        for path in named:
+            history.glimpse(path, job.disk.read(path))
     if folders and job.disk.feed.truncated:
         job.answer.weaken(job.disk.feed.truncated)
 
@@ -69,4 +75,4 @@ def _source_files(job: Job, folder: str) -> list[str]:
 def _describe_unserved(checks: list[FileCheck]) -> str:
     types = Counter(os.path.splitext(check.path)[1] or os.path.basename(check.path) for check in checks)
     listed = ", ".join(f"{number} {file_type}" for file_type, number in types.most_common())
-    return f"files with no server were left out: {listed}; `lspdeck why FILE` gives the reason"
+    return f"files that no server checks were left out: {listed}; `lspdeck why FILE` gives the reason"

@@ -28,13 +28,18 @@ class Dialect:
     directive: re.Pattern[str] = _NEVER
     """A comment that the compiler reads."""
     function_start: re.Pattern[str] = _NEVER
-    body_opener: str = "{"
+    header_end: re.Pattern[str] = re.compile(r"\{$")
+    """Found in a header whose next line is the first of a body."""
     declared_result: re.Pattern[str] = _NEVER
     """Matches a whole header that leaves nothing of the function's type to its body."""
     gives_result: re.Pattern[str] = _ALWAYS
     """What a type is inferred from, in the body of a function that does not declare it."""
     leaks: re.Pattern[str] = _NEVER
     """What shows from outside a body, whatever its header says."""
+    keeps_bodies: re.Pattern[str] = _NEVER
+    """Found in a file whose function bodies are compiled as part of the files that use them."""
+    module_as_value: re.Pattern[str] = _NEVER
+    """A whole module, named in group 1 by its import, that is then used other than to reach one name."""
     declaration: re.Pattern[str] = _NEVER
     """The start of a top-level statement that declares only the names in its groups."""
     nameless: re.Pattern[str] = _NEVER
@@ -53,7 +58,7 @@ _PYTHON = Dialect(
     comment=re.compile(r"#"),
     directive=re.compile(r"#\s*type:"),
     function_start=re.compile(r"(async\s+)?def\s"),
-    body_opener=":",
+    header_end=re.compile(r":$"),
     declared_result=re.compile(r"(?!async).*\)\s*->|.*\)\s*->(?!.*Async)"),
     gives_result=re.compile(r"\b(return[ \t]+\S|yield\b|raise\b|exit\b|while True)"),
     leaks=re.compile(r"\b(self|cls)\.\w+\s*(:|,.*=|=(?!=))|\bas\s+self\.|^\s*global\s", re.MULTILINE),
@@ -88,6 +93,9 @@ _SCRIPT = Dialect(
         r"""\s*['"](?P<module>[^'"\n]+)['"]"""
     ),
     index_names=("index",),
+    module_as_value=re.compile(
+        r"\bimport\s+(?:type\s+)?\*\s+as\s+([\w$]+).*\n(?=(?s:.*?)(?<![\w$./-])\1(?![\w$./'\"-]))"
+    ),
     is_global=re.compile(
         r"(?s).*?\bdeclare\s+(global|module)\b|(?!.*\b(import|export|exports|require)\b)",
     ),
@@ -97,7 +105,11 @@ _SCRIPT = Dialect(
         r"|(?:const|let)\s+[\w$]+[^=]*=\s*(?:async\s*)?(?:function\b|[(<])"
         r"|(?:[gs]et\s+)?(?!(?:if|for|while|switch|catch|return|await)\b)[*#]?[\w$]+\s*[(<])"
     ),
-    declared_result=re.compile(r".*\)\s*:[^=]*[^=:|&<,(\s]\s*(=>\s*)?\{$"),
+    # A brace after a colon or an operator opens a type or a value, not a body.
+    header_end=re.compile(
+        r"\)\s*(:[^=]*[\w\]>)](?<!extends)(?<! is)\s*)?\{$|^(export )?(const|let) [^=]*=[^=]*=>\s*\{$"
+    ),
+    declared_result=re.compile(r".*\)\s*:[^=()]*(=>\s*)?\{$"),
     gives_result=re.compile(r"\b(return[ \t]+[^;\s]|yield\b|throw\b)"),
     leaks=re.compile(r"\bthis\.[\w$]+\s*=(?!=)|\bexports\b"),
     declaration=re.compile(
@@ -149,6 +161,7 @@ _C = Dialect(
     imports=re.compile(r"""^[ \t]*#[ \t]*(?:include|import)[ \t]*["<](?P<module>[^">\n]+)""", re.MULTILINE),
     function_start=re.compile(r"(?!.*\b(template|constexpr|consteval|auto|struct|class)\b)[\w:*&<>~ ]+\("),
     declared_result=_ALWAYS,
+    keeps_bodies=re.compile(r"\btemplate\s*<"),
     leaks=re.compile(r"^\s*#\s*(define|undef|include)", re.MULTILINE),
     nameless=_ALWAYS,
 )

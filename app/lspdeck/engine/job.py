@@ -3,7 +3,7 @@
 import asyncio
 import os
 import time
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Container, Iterable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 from lspdeck.client.questions import Questions
@@ -156,12 +156,12 @@ class Job:
             if part.readiness.doubt:
                 self.answer.weaken(f"{part.id} reports: {part.readiness.doubt}")
 
-    def what_is_open(self) -> str:
-        """What the job was waiting for when its time ran out."""
+    def what_is_open(self, answered: Container[str] = ()) -> str:
+        """What the job was waiting for when its time ran out, apart from the servers that have answered."""
         waits = [
-            f"{slot.launch.spec.id} is still starting" if slot.state == "starting" else _activity(slot.server)
-            for slot in self.slots.values()
-            if slot.server and slot.is_live and not (slot.launch.spec.diagnostics_only and _is_done(slot))
+            f"{name} is still starting" if slot.state == "starting" else _activity(slot.server)
+            for (name, _), slot in self.slots.items()
+            if slot.server and slot.is_live and name not in answered
         ]
         waits += [
             f"{name} is being installed" for name, task in self.parts.installs.items() if not task.done()
@@ -190,10 +190,6 @@ class Job:
             cure = f"lspdeck install {spec.id}" if spec.install else spec.install_hint
             warning = f"{spec.id} is not installed, so .{spec.file_type(path)} files have no language server"
             self.answer.warnings = [*(self.answer.warnings or ()), f"{warning}: {cure}" if cure else warning]
-
-
-def _is_done(slot: Slot) -> bool:
-    return slot.state == "ready" and slot.server is not None and not slot.server.connection.owes_reply_since
 
 
 def _activity(server: Server) -> str:

@@ -23,8 +23,6 @@ class Parts:
         self.territories = Territories(self.disk)
         self.importers = Importers(self.disk)
         self.callers = Callers(workspace)
-        self.writing = asyncio.Lock()
-        """Held from the moment an edit is asked of a server until it is on disk."""
         self.installs: dict[str, asyncio.Task[str | None]] = {}
         """Automatic installs by server id. Each is tried once, and ends with why it failed."""
         self._background: set[asyncio.Task[Any]] = set()

@@ -90,7 +90,9 @@ async def context(job: Job) -> None:
 
 def _answer_with(job: Job, locations: list[Location], clock: int) -> None:
     _require_unchanged(job, job.files | {location.path for location in locations}, clock)
-    job.answer.locations = list({(hit.path, hit.line, hit.column): hit for hit in locations}.values())
+    # Vue's server also leads to the helpers of the code that it generates for a template.
+    written = (hit for hit in locations if "/@vue/language-core/" not in hit.path)
+    job.answer.locations = list({(hit.path, hit.line, hit.column): hit for hit in written}.values())
 
 
 def _require_unchanged(job: Job, paths: set[str], clock: int) -> None:

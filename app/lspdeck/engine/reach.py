@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from lspdeck.client.server import Server
 from lspdeck.engine.job import Job, Outdated
+from lspdeck.engine.scopes import searches_open_files
 from lspdeck.engine.territories import Territory, language_of
 from lspdeck.model.answer import Location
 from lspdeck.model.errors import DeckError, Unfinished, Unsupported
@@ -89,8 +90,8 @@ async def files_to_open(
     loaded: Territory | None,
     containing: Callable[[set[str]], Awaitable[list[str]]],
 ) -> list[str]:
-    """What the server must have open to search all its files: one file of each project, and all strays."""
-    needed: list[str] = []
+    """What the server must have open to search all its files: one of each project, strays and new ones."""
+    needed = await containing(server.newcomers) if server.spec.project_scope else []
     for key, paths in territories.items():
         if _is_served_by(key, server) and (key != loaded or key.project is None):
             found = await containing(paths)
@@ -124,7 +125,15 @@ async def _ask_project(
     )
     async with standing_at(job, server, place, others, whole_project=True):
         await index_by_opening(job, server, others)
-        return await ask_parts(server, lambda part: ask(part, place))
+        results = await ask_parts(server, lambda part: ask(part, place))
+    if not searches_open_files(server.spec):
+        for path in others:
+            territory = job.parts.territories.get(path)
+            is_stray = territory is not None and territory.project is None and path != place.source.path
+            if is_stray and (use := await _find_use(job, place, [path])):
+                async with standing_at(job, server, use, others):
+                    results.append(await ask(server, use))
+    return results
 
 
 async def _find_use(job: Job, place: Place, paths: list[str]) -> Place | None:

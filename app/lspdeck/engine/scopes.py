@@ -14,6 +14,7 @@ from lspdeck.client.watchers import matches_glob
 from lspdeck.config.files import parse_toml
 from lspdeck.config.jsonc import parse_json
 from lspdeck.model.errors import Invalid
+from lspdeck.model.server import ServerSpec
 from lspdeck.routing.facts import Facts, remembered
 from lspdeck.routing.plan import Assignment
 from lspdeck.routing.project import exists, read_manifest, read_project_file
@@ -21,12 +22,32 @@ from lspdeck.workspace.paths import shown_path
 from lspdeck.workspace.text import read_bytes
 
 _TYPESCRIPT = (".ts", ".tsx", ".mts", ".cts")
+_TY_EXCLUSIONS = re.compile(r"(^|/)(dist|\.?venv|_build|buck-out|__pypackages__|node_modules|\.[nt]ox)/")
 _HEADERS = (".h", ".hpp", ".hxx")
 
 
 def project_of(facts: Facts, assignment: Assignment, path: str) -> str | None:
     scope = _SCOPES.get(assignment.spec.project_scope or "")
     return scope(facts, assignment.root, path) if scope else assignment.root
+
+
+def is_left_unchecked(facts: Facts, assignment: Assignment, path: str) -> bool:
+    """Whether the project's settings make the server call the file clean, whatever it holds."""
+    relative = shown_path(path, assignment.root)
+    if assignment.spec.project_scope == "pyright":
+        return any(
+            _covers(glob, relative) for glob in _texts(_pyright_rules(facts, assignment.root).get("ignore"))
+        )
+    return assignment.spec.project_scope == "ty" and not _ty_takes(facts, assignment.root, relative)
+
+
+def searches_open_files(spec: ServerSpec) -> bool:
+    """Whether opening a stray brings it into a search. Otherwise the question must be asked from within it.
+
+    ty never looks past its project, and clangd may guess another language for each file that it has no
+    command for, which makes one function two symbols.
+    """
+    return spec.project_scope not in ("ty", "clangd")
 
 
 def _pyright(facts: Facts, root: str, path: str) -> str | None:
@@ -44,10 +65,13 @@ def _pyright_rules(facts: Facts, root: str) -> dict[str, Any]:
 
 
 def _ty(facts: Facts, root: str, path: str) -> str | None:
-    rules = _table(facts, f"{root}/ty.toml", "src") or _table(facts, f"{root}/pyproject.toml", "tool.ty.src")
     relative = shown_path(path, root)
-    is_default_exclusion = re.search(r"(^|/)(dist|venv|_build|buck-out|__pypackages__)/", relative)
-    return root if _is_included(rules, relative) and not is_default_exclusion else None
+    return root if _ty_takes(facts, root, relative) and not _is_hidden(relative) else None
+
+
+def _ty_takes(facts: Facts, root: str, relative: str) -> bool:
+    rules = _table(facts, f"{root}/ty.toml", "src") or _table(facts, f"{root}/pyproject.toml", "tool.ty.src")
+    return _is_listed(rules, relative) and not _TY_EXCLUSIONS.search(relative)
 
 
 def _tsconfig(facts: Facts, root: str, path: str) -> str | None:
@@ -119,12 +143,16 @@ def _table(facts: Facts, path: str, dotted: str) -> dict[str, Any]:
 
 
 def _is_included(rules: dict[str, Any], relative: str) -> bool:
-    if relative.startswith(".") or "/." in relative:
-        return False
+    return _is_listed(rules, relative) and not _is_hidden(relative)
+
+
+def _is_listed(rules: dict[str, Any], relative: str) -> bool:
     included = "include" not in rules or any(_covers(glob, relative) for glob in _texts(rules["include"]))
-    # Some servers let an exclusion match at any depth.
-    excluded = (glob for written in _texts(rules.get("exclude")) for glob in (written, f"**/{written}"))
-    return included and not any(_covers(glob, relative) for glob in excluded)
+    return included and not any(_covers(glob, relative) for glob in _texts(rules.get("exclude")))
+
+
+def _is_hidden(relative: str) -> bool:
+    return relative.startswith(".") or "/." in relative
 
 
 def _covers(glob: str, relative: str) -> bool:

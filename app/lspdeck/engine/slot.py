@@ -127,8 +127,9 @@ class Slot:
         server.note(batch.changes)
         for part in server.parts:
             settings = (path for path in (*batch.changes, *batch.packages) if restarts_on(part.spec, path))
-            too_many = part.spec.opens_changed_files and len(batch.changes) > _MOST_FILES_TO_OPEN
-            server.is_outdated |= too_many or any(map(self._is_in_reach, settings))
+            server.is_outdated |= any(map(self._is_in_reach, settings))
+        if server.spec.project_scope:
+            server.is_outdated |= len(server.newcomers | server.unindexed) > _MOST_FILES_TO_OPEN
 
     def row(self) -> ServerRow:
         spec, server = self.launch.spec, self.server if self.is_live else None

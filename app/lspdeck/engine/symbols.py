@@ -1,5 +1,6 @@
 """A file's outline, and symbols across the workspace."""
 
+from collections import defaultdict
 from functools import partial
 
 from lspdeck.engine.dialects import dialect_of
@@ -22,31 +23,24 @@ async def outline(job: Job, source: Source) -> list[Symbol]:
 
 
 async def search_workspace(job: Job, query: str) -> list[Symbol]:
-    """The hits of every server that has files here, the closest names first."""
+    """The hits of every server that has code here, the closest names first."""
     territories = await job.parts.territories.of(job.facts, lambda _: True)
-    samples = {
-        (key.server, key.root or key.language): next(iter(paths))
-        for key, paths in sorted(territories.items(), key=lambda item: item[0].project is not None)
-    }
-    code = {key: path for key, path in samples.items() if not dialect_of(path).is_data} or samples
-    results = await together(_search_one(job, query, territories, path) for path in code.values())
-    if not any(isinstance(result, list) for result in results):
-        errors = [result for result in results if isinstance(result, DeckError)]
+    code = [key for key, paths in territories.items() if not dialect_of(next(iter(paths))).is_data]
+    by_server: dict[tuple[str, str | None], list[set[str]]] = defaultdict(list)
+    for key in sorted(code or territories, key=lambda key: key.project is None):
+        by_server[key.server or key.language, key.root].append(territories[key])
+    samples = [next(iter(groups[0])) for groups in by_server.values()]
+    results = await together(_search_one(job, query, territories, sample) for sample in samples)
+    errors = [result for result in results if isinstance(result, DeckError)]
+    if len(errors) == len(results):
         raise errors[0] if errors else Unavailable("the workspace has no source files of a known type")
 
     hits: dict[tuple[str, int, int], Symbol] = {}
-    for ((name, root), path), result in zip(code.items(), results, strict=True):
+    for groups, result in zip(by_server.values(), results, strict=True):
         if isinstance(result, list):
             hits |= {(hit.path, hit.line, hit.column): hit for hit in result}
-            continue
-        its_files = {
-            path
-            for key, paths in territories.items()
-            for path in paths
-            if (key.server, key.root or key.language) == (name, root)
-        }
-        if await _containing(job, query, its_files):
-            job.answer.weaken(f"files such as {job.shown(path)} were not searched: {result}")
+        elif missed := await _containing(job, query, set[str]().union(*groups)):
+            job.answer.weaken(f"files such as {job.shown(missed[0])} were not searched: {result}")
     return sorted(hits.values(), key=lambda hit: (_distance(hit, query), hit.path, hit.line))
 
 
@@ -80,10 +74,10 @@ async def _containing(job: Job, query: str, paths: set[str]) -> list[str]:
 
 def _distance(hit: Symbol, query: str) -> int:
     name, lowered = name_parts(hit.name)[-1], query.lower()
-    return [
+    likeness = (
         name == query,
         name.lower() == lowered,
         name.lower().startswith(lowered),
         lowered in name.lower(),
-        True,
-    ].index(True)
+    )
+    return likeness.count(False)

@@ -74,6 +74,8 @@ class ServerSpec:
     """`auto`, `pull`, `push`, `tsserver`, `reopen` or `cargo-check`."""
     project_scope: str | None = None
     """The settings that leave files out of its searches: `pyright`, `ty`, `tsconfig` or `clangd`."""
+    push_only_types: tuple[str, ...] = ()
+    """File types whose diagnostics it pushes, though the others can be pulled."""
     settle_ms: int = 0
     """For a server that pushes in waves: how long it must be quiet before its last push counts."""
     restart_on: tuple[str, ...] = ()

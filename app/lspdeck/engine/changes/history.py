@@ -88,6 +88,12 @@ class History:
                 edits[path] = Edit(path, None if data is None else Source(path, data), now, is_known)
         return edits
 
+    def glimpse(self, path: str, source: Source | None) -> None:
+        """Without a baseline, the first text that a caller is known to have seen is its earlier state."""
+        if not self._caller.has_baseline and path not in self._caller.texts:
+            self._caller.texts[path] = self._store.keep_text(source.data if source else None)
+            self._caller.changed()
+
     def earlier_texts(self) -> dict[str, Source]:
         """What to show a server so that it sees the files as they were. A new file is shown empty."""
         texts = {

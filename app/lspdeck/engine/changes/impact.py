@@ -28,6 +28,7 @@ async def affected_files(disk: Disk, importers: Importers, edits: Iterable[Edit]
     async for edit in in_turns(edits):
         if not dialect_of(edit.path).is_data and spread.begin(edit):
             sources.append(edit.path)
+            await spread.follow_whole_modules(edit.path)
     if sources:
         await spread.run({*sources, *await importers.closure(sources)})
     return list(spread.affected)
@@ -71,6 +72,15 @@ class _Spread:
                 if (source := self._disk.read(path)) and _mentions(source, names):
                     self.affected[path] = None
                     self._pass_on(source, names)
+
+    async def follow_whole_modules(self, path: str) -> None:
+        """An importer that passes the module around depends on all its names without showing any."""
+        module_names = self._importers.names_of(path)
+        async for importer in in_turns(await self._importers.direct(path)):
+            source = self._disk.read(importer)
+            for use in dialect_of(importer).module_as_value.finditer(source.text) if source else ():
+                if not module_names.isdisjoint(WORD.findall(use[0].lower())):
+                    self._names.add(use[1])
 
     async def _follow_importers(self, path: str) -> None:
         module_names = self._importers.names_of(path)

@@ -2,14 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Collection, Hashable
 from difflib import SequenceMatcher
 
+from lspdeck.engine.changes.history import Edit
 from lspdeck.model.answer import Diagnostic
 
 _LINE_IN_MESSAGE = re.compile(r"(line |:)\d+")
 # Past this many differing lines the comparison is quadratic, and the lines' own text has to do.
 _MOST_LINES_TO_ALIGN = 5000
+_MOST_PAIRS = 40_000
 
 
 def compare(
@@ -19,9 +21,33 @@ def compare(
     if not before or not now:
         return now, before
     old_spots, new_spots = _align(old_lines, new_lines)
-    # First the same line, or the same rewritten stretch; then the same text wherever it was moved.
-    now, before = _unmatched(before, now, lambda line: old_spots.get(line), lambda line: new_spots.get(line))
-    return _unmatched(before, now, lambda line: _text(old_lines, line), lambda line: _text(new_lines, line))
+    old_texts, new_texts = (dict(enumerate(map(str.strip, lines))) for lines in (old_lines, new_lines))
+    # The same text in the same place; then wherever it was moved; then in a stretch that was rewritten.
+    for old_key, new_key in (
+        (
+            lambda line: (old_spots.get(line), old_texts.get(line)),
+            lambda line: (new_spots.get(line), new_texts.get(line)),
+        ),
+        (old_texts.get, new_texts.get),
+        (old_spots.get, new_spots.get),
+    ):
+        now, before = _unmatched(before, now, old_key, new_key)
+    return now, before
+
+
+def find_moves(edits: Collection[Edit]) -> dict[str, str]:
+    """For each new file that has most of its lines from a deleted one, that one's path."""
+    deleted = {edit.path: set(edit.before.lines) for edit in edits if edit.before and not edit.now}
+    created = {edit.path: set(edit.now.lines) for edit in edits if edit.now and not edit.before}
+    if len(deleted) * len(created) > _MOST_PAIRS:
+        return {}
+    moves = {}
+    for path, lines in created.items():
+        likeness = {old: len(lines & others) / len(lines | others) for old, others in deleted.items()}
+        if likeness and likeness[best := max(likeness, key=likeness.__getitem__)] > 0.5:
+            moves[path] = best
+            del deleted[best]
+    return moves
 
 
 def _unmatched(
@@ -68,7 +94,3 @@ def _align(old: list[str], new: list[str]) -> tuple[dict[int, Hashable], dict[in
 
 def _gist(found: Diagnostic) -> Hashable:
     return found.severity, found.code, _LINE_IN_MESSAGE.sub(r"\1", found.message)
-
-
-def _text(lines: list[str], line: int) -> str | None:
-    return lines[line].strip() if line < len(lines) else None

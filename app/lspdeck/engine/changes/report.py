@@ -5,12 +5,12 @@ import os
 from collections.abc import Iterable
 from contextlib import suppress
 
-from lspdeck.client.checkers import Silence
+from lspdeck.client.checkers.push import Silence
 from lspdeck.engine.callers import Caller
 from lspdeck.engine.changes.history import Edit, History
 from lspdeck.engine.changes.impact import affected_files
 from lspdeck.engine.changes.verdict import Verdict
-from lspdeck.engine.checking import FileCheck, describe_gaps, name_some, plan_checks, run_checks
+from lspdeck.engine.checking import FileCheck, LeftOut, describe_gaps, name_some, plan_checks, run_checks
 from lspdeck.engine.dialects import dialect_of
 from lspdeck.engine.job import Job
 from lspdeck.engine.slot import restarts_on
@@ -62,10 +62,8 @@ async def _report(
     async with caller.reporting:
         history = History(job, caller)
         await history.begin()
-        for edit in fallback if not caller.has_baseline else ():
-            caller.texts.setdefault(
-                edit.path, job.parts.callers.keep_text(edit.before.data if edit.before else None)
-            )
+        for edit in fallback:
+            history.glimpse(edit.path, edit.before)
         await _Report(job, caller, history, must_serve).run(named)
 
 
@@ -102,8 +100,8 @@ class _Report:
         history.remember(self._edits.values())
         verdict = Verdict(job, caller, self._edits)
         checks = self._due_checks()
-        unfinished = await self._learn_earlier_state(verdict, checks)
-        self._conclude(verdict, checks, unfinished)
+        await self._learn_earlier_state(verdict, checks)
+        self._conclude(verdict, checks)
         if named is None and not caller.commit:
             caller.has_baseline = True
 
@@ -168,36 +166,36 @@ class _Report:
 
     def _due_checks(self) -> list[FileCheck]:
         """Without the files that nobody expects to be checked."""
-        checks = [
-            check
-            for check in self._checks.values()
-            if check.is_served
-            or check.path in self._must_serve
-            or (not dialect_of(check.path).is_data and choose(self._job.facts, check.path).missing)
-        ]
+        checks = [check for check in self._checks.values() if check.is_served or self._is_expected(check)]
         for check in checks:
             edit = self._edits.get(check.path)
             if check.source and check.source != (edit.now if edit else self._job.disk.read(check.path)):
                 check.error = Unfinished("it changed while it was being checked")
         return checks
 
-    async def _learn_earlier_state(self, verdict: Verdict, checks: list[FileCheck]) -> list[FileCheck]:
-        """Replay the earlier texts where needed. Returns the checks for which there was no time."""
+    def _is_expected(self, check: FileCheck) -> bool:
+        lacks_a_server = isinstance(check.error, LeftOut) or choose(self._job.facts, check.path).missing
+        is_edited_code = check.path in self._edits and not dialect_of(check.path).is_data
+        return check.path in self._must_serve or bool(is_edited_code and lacks_a_server)
+
+    async def _learn_earlier_state(self, verdict: Verdict, checks: list[FileCheck]) -> None:
+        """Show the servers the earlier texts, for the files whose earlier diagnostics are not known."""
         job = self._job
-        unknown = [replay for check in checks if check.is_whole and (replay := verdict.replay_for(check))]
-        needed = [replay for replay in unknown if self._checks[replay.path].diagnostics]
-        optional = [replay for replay in unknown if not self._checks[replay.path].diagnostics]
-        replays = needed + optional[:_MOST_CLEAN_FILES_TO_REPLAY]
+        unknown = [
+            (check, replay) for check in checks if check.is_whole and (replay := verdict.replay_for(check))
+        ]
+        needed = [(check, replay) for check, replay in unknown if check.diagnostics]
+        optional = [replay for check, replay in unknown if not check.diagnostics]
+        replays = [replay for _, replay in needed] + optional[:_MOST_CLEAN_FILES_TO_REPLAY]
         if replays:
             await run_checks(job, replays, job.seconds_left, self._history.earlier_texts())
         for replay in replays:
             verdict.learn(replay)
-        late = [self._checks[replay.path] for replay in needed if not replay.is_whole]
-        for check in late:
-            check.error = Unfinished("its problems could not be compared with the earlier ones in time")
-        return late
+        for check, replay in needed:
+            if not replay.is_whole and replay.error is None:
+                check.error = Unfinished("its problems could not be compared with the earlier ones in time")
 
-    def _conclude(self, verdict: Verdict, checks: list[FileCheck], unfinished: list[FileCheck]) -> None:
+    def _conclude(self, verdict: Verdict, checks: list[FileCheck]) -> None:
         job, caller, answer = self._job, self._caller, self._job.answer
         verdict.fill(answer, [check for check in checks if check.is_whole])
         job.files.update(self._edits)

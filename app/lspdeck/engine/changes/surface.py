@@ -27,7 +27,8 @@ class Statement:
 def surface(source: Source) -> tuple[Statement, ...]:
     dialect = dialect_of(source.path)
     groups: list[list[str]] = []
-    for line in _without_bodies(dialect, source.lines):
+    lines = [line.rstrip() for line in source.lines if _counts(dialect, line.strip())]
+    for line in lines if dialect.keeps_bodies.search(source.text) else _without_bodies(dialect, lines):
         is_attached = groups and (
             groups[-1][-1].startswith("@") or dialect.directive.match(groups[-1][-1].lstrip())
         )
@@ -53,8 +54,7 @@ def _statement(dialect: Dialect, lines: list[str]) -> Statement:
     return Statement(text, words, words, is_import, is_nameless)
 
 
-def _without_bodies(dialect: Dialect, all_lines: list[str]) -> list[str]:
-    lines = [line.rstrip() for line in all_lines if _counts(dialect, line.strip())]
+def _without_bodies(dialect: Dialect, lines: list[str]) -> list[str]:
     kept, position = [], 0
     while position < len(lines):
         start = _body_start(dialect, lines, position)
@@ -65,7 +65,7 @@ def _without_bodies(dialect: Dialect, all_lines: list[str]) -> list[str]:
         end, depth = start, _indent(lines[position])
         while end < len(lines) and _indent(lines[end]) > depth:
             end += 1
-        header, body = " ".join(line.strip() for line in lines[position:start]), "\n".join(lines[start:end])
+        header, body = _joined(lines[position:start]), "\n".join(lines[start:end])
         shows_nothing = dialect.declared_result.match(header) or not dialect.gives_result.search(body)
         kept += (
             [f" {_balance(body)}"] if shows_nothing and not dialect.leaks.search(body) else lines[start:end]
@@ -86,11 +86,14 @@ def _body_start(dialect: Dialect, lines: list[str], first: int) -> int | None:
     for number in range(first, min(first + _LONGEST_HEADER, len(lines))):
         open_parentheses += lines[number].count("(") - lines[number].count(")")
         if open_parentheses <= 0:
-            if lines[number].endswith(dialect.body_opener):
-                return number + 1
-            is_opener_next = lines[number + 1 : number + 2] == [lines[first][: _indent(lines[first])] + "{"]
-            return number + 2 if is_opener_next else None
+            is_brace_below = lines[number + 1 : number + 2] == [lines[first][: _indent(lines[first])] + "{"]
+            end = number + 1 + is_brace_below
+            return end if dialect.header_end.search(_joined(lines[first:end])) else None
     return None
+
+
+def _joined(lines: list[str]) -> str:
+    return " ".join(line.strip() for line in lines)
 
 
 def _indent(line: str) -> int:

@@ -3,11 +3,11 @@
 import os
 from dataclasses import replace
 
-from lspdeck.client.checkers import STRATEGIES
+from lspdeck.client.checkers.strategies import CHECKERS
 from lspdeck.engine.callers import Caller
 from lspdeck.engine.changes.history import Edit
 from lspdeck.engine.changes.importers import imports_of
-from lspdeck.engine.changes.matching import compare
+from lspdeck.engine.changes.matching import compare, find_moves
 from lspdeck.engine.checking import FileCheck
 from lspdeck.engine.job import Job
 from lspdeck.model.answer import Answer, Diagnostic
@@ -23,24 +23,26 @@ class Verdict:
         self._job = job
         self._caller = caller
         self._edits = edits
+        self._moved_from = find_moves(edits.values())
         self._replays: dict[str, FileCheck] = {}
         self._is_past_known = all(edit.is_before_known for edit in edits.values())
 
     def replay_for(self, check: FileCheck) -> FileCheck | None:
         """The check that would give the file's earlier state, where that is missing and can be had."""
-        if self._is_new(check.path) or not self._is_past_known or not self._caller.older_texts:
+        path = self._moved_from.get(check.path, check.path)
+        if self._is_new(path) or not self._is_past_known or not self._caller.older_texts:
             return None
-        known = self._caller.known.get(check.path, {})
+        known = self._caller.known.get(path, {})
         servers = [
             server
             for server in check.servers
-            if server.spec.id not in known and STRATEGIES[server.spec.diagnostics_strategy].can_replay
+            if server.spec.id not in known and CHECKERS[server.spec.diagnostics_strategy].can_replay
         ]
-        return FileCheck(check.path, servers) if servers else None
+        return FileCheck(path, servers) if servers else None
 
     def learn(self, replay: FileCheck) -> None:
         if replay.source:
-            blind = self._lines_importing_deleted(replay.source)
+            blind = self._unreliable_lines(replay.source)
             replay.found = {
                 name: [one for one in found if one.line not in blind] for name, found in replay.found.items()
             }
@@ -84,7 +86,8 @@ class Verdict:
 
     def _earlier(self, check: FileCheck, server: str) -> tuple[list[Diagnostic], Source] | None:
         assert check.source
-        path, edit, replay = check.path, self._edits.get(check.path), self._replays.get(check.path)
+        path = self._moved_from.get(check.path, check.path)
+        edit, replay = self._edits.get(path), self._replays.get(path)
         if (known := self._caller.known.get(path, {}).get(server)) is not None:
             return known, (edit and edit.before) or check.source
         if replay and replay.source and server in replay.found:
@@ -98,15 +101,15 @@ class Verdict:
     def _is_new(self, path: str) -> bool:
         return self._caller.older_texts.get(path, "") is None
 
-    def _lines_importing_deleted(self, source: Source) -> set[int]:
-        """Some servers resolve imports on the disk alone, so even a replay misses a deleted file."""
+    def _unreliable_lines(self, source: Source) -> set[int]:
+        """Some servers resolve imports on the disk alone, so a replay faults those of a deleted file."""
         deleted = [
             path for path, digest in self._caller.older_texts.items() if digest and not os.path.exists(path)
         ]
         names = {name for path in deleted for name in self._job.parts.importers.names_of(path)}
         lines: set[int] = set()
         for modules, statement in imports_of(source) if names else ():
-            if modules & names:
+            if modules & names or source.path in deleted:
                 first = source.text.count("\n", 0, source.text.find(statement)) + 1
                 lines.update(range(first, first + statement.count("\n") + 1))
         return lines

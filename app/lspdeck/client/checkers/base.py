@@ -1,0 +1,40 @@
+"""What every way of getting diagnostics has in common, and the plainest of them."""
+
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from lspdeck.client.uris import to_uri
+from lspdeck.model.errors import Failed
+
+if TYPE_CHECKING:
+    from lspdeck.client.server import Server
+
+
+Items = list[dict[str, Any]]
+
+
+class Checker:
+    """Asks, and takes the reply for the answer."""
+
+    change_extras: ClassVar[dict[str, Any]] = {}
+    wants_saves = False
+    rechecks_each_change = False
+    """It works through every version that it is sent, even of a document that has since been closed."""
+    can_replay = True
+    """Whether it checks the text that it is shown, rather than the disk."""
+
+    def __init__(self, server: "Server") -> None:
+        self._server = server
+
+    async def troubled_files(self) -> list[str] | None:
+        """Every file that it finds fault with, where one check covers the whole project; else None."""
+        return None
+
+    async def check(self, path: str) -> Items:
+        """The protocol's diagnostics for a held document. Raises Unfinished when it cannot be sure."""
+        params: dict[str, Any] = {"textDocument": {"uri": to_uri(path)}}
+        if identifier := (self._server.capabilities.options("pull diagnostics") or {}).get("identifier"):
+            params["identifier"] = identifier
+        report = await self._server.request("textDocument/diagnostic", params)
+        if not isinstance(report, dict) or "items" not in report:
+            raise Failed(f"{self._server.id} answered a request for diagnostics without a report")
+        return report["items"] or []

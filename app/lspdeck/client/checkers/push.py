@@ -1,0 +1,97 @@
+"""Diagnostics from servers that cannot be asked for them."""
+
+import asyncio
+import time
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from lspdeck.client.checkers.base import Checker, Items
+from lspdeck.client.pushes import Push
+from lspdeck.model.errors import Unfinished
+
+if TYPE_CHECKING:
+    from lspdeck.client.server import Server
+
+
+class Silence(Unfinished):
+    """The server gave no sign of having checked the file, and asking again will not get one."""
+
+
+class PushChecker(Checker):
+    """`push`: wait for a push that can only be about the present text and its present surroundings."""
+
+    wants_saves = True
+    _SILENCE_SECS = 5.0
+    _UNVERSIONED_SETTLE_MS = 100
+
+    def __init__(self, server: "Server") -> None:
+        super().__init__(server)
+        self._sure_of: dict[str, tuple[int, int]] = {}
+        self._under_way: dict[str, asyncio.Lock] = {}
+
+    async def check(self, path: str) -> Items:
+        async with self._under_way.setdefault(path, asyncio.Lock()):
+            server, documents = self._server, self._server.documents
+            document, generation = documents.get(path), documents.generation
+            if document and self._sure_of.get(path) == (document.version, generation) and self._latest(path):
+                return server.pushes.latest[path].items
+            if not (document and document.sees_others_as_of == generation and self._is_unambiguous(path)):
+                await self._reopen(path)
+            items = await self._settled(path)
+            if document := documents.get(path):
+                self._sure_of[path] = (document.version, generation)
+            return items
+
+    def _is_unambiguous(self, path: str) -> bool:
+        """Whether the next push cannot be taken for one about an earlier text."""
+        return self._server.pushes.are_versioned
+
+    async def _reopen(self, path: str) -> None:
+        # Only opening makes every server push again, and read the file's imports afresh.
+        server = self._server
+        server.documents.close(path)
+        try:
+            if not server.pushes.are_versioned:
+                await server.barrier()
+        finally:
+            server.pushes.latest.pop(path, None)
+            server.documents.reopen(path)
+
+    def _latest(self, path: str) -> Push | None:
+        document, push = self._server.documents.get(path), self._server.pushes.latest.get(path)
+        if document is None or push is None:
+            return None
+        if push.version is None:
+            # A server that numbers its pushes leaves only the one that clears a closed file unnumbered.
+            return None if self._server.pushes.are_versioned and not push.items else push
+        return push if push.version == document.version else None
+
+    async def _first(self, path: str) -> None:
+        server = self._server
+        while not await server.until(lambda: self._latest(path) is not None, self._SILENCE_SECS):
+            if not server.work.is_running():
+                raise Silence(f"{server.id} stayed silent, which it may do for a clean file too")
+
+    async def _settled(self, path: str) -> Items:
+        server = self._server
+        while True:
+            await self._first(path)
+            push = server.pushes.latest[path]
+            quiet_ms = max(server.spec.settle_ms, self._UNVERSIONED_SETTLE_MS if push.version is None else 0)
+            remaining = push.at + quiet_ms / 1000 - time.monotonic()
+            if not await server.until(lambda push=push: self._latest(path) is not push, remaining):  # type: ignore[misc]
+                return push.items
+
+
+class Reopen(PushChecker):
+    """`reopen`: clangd pushes for each version on request, but rereads headers reliably only on opening."""
+
+    change_extras: ClassVar[dict[str, Any]] = {"wantDiagnostics": True}
+    rechecks_each_change = True
+    wants_saves = False
+
+    def __init__(self, server: "Server") -> None:
+        super().__init__(server)
+        server.pushes.are_versioned = True
+
+    async def _first(self, path: str) -> None:
+        await self._server.until(lambda: self._latest(path) is not None)

@@ -1,0 +1,166 @@
+"""The after-edit report: whose edits it covers, what it leaves out, and when it cannot be sure."""
+
+import pytest
+
+from lspdeck.engine.changes.verdict import MOST_LISTED
+from tests.support.deck import Deck, configure, use_server
+from tests.support.files import commit_all
+from tests.support.languages import PYTHON
+from tests.support.scripted import scripted
+
+LIBRARY, USERS = PYTHON.library, [PYTHON.user(0), PYTHON.user(1)]
+
+
+@pytest.fixture
+def shop(deck):
+    use_server("ty", "ruff")
+    deck.write(PYTHON.project(deck.root, 2))
+    commit_all(deck.root)
+    return deck
+
+
+async def broken(deck, **arguments):
+    answer = await deck.complete("changed", **arguments)
+    return sorted({found.path for found in answer.diagnostics})
+
+
+async def test_no_edit_starts_no_server(shop):
+    shop.write({"notes.txt": "", "README.md": "# Shop\n"})
+    answer = await shop.complete("changed")
+    assert (answer.diagnostics, answer.servers, answer.notes) == ([], [], [])
+
+
+async def test_each_caller_has_its_own_last_time(shop):
+    shop.replace(LIBRARY, *PYTHON.signature)
+    await shop.complete("baseline", caller="late")
+    assert await broken(shop, caller="early") == USERS
+    assert await broken(shop, caller="early") == []
+    assert await broken(shop) == USERS
+
+    shop.replace(USERS[0], "return", "missing; return")
+    await shop.complete("baseline", caller="late")
+    answer = await shop.complete("changed", caller="late")
+    assert {found.column for found in answer.diagnostics} == {5}
+    assert answer.older == 1
+
+
+async def test_the_last_time_outlasts_the_engine(shop):
+    shop.replace(LIBRARY, *PYTHON.signature)
+    assert await broken(shop) == USERS
+    await shop.engine.close()
+    shop.replace(USERS[0], PYTHON.good_call, "total(1, 2, 3)")
+    later = Deck(shop.root)
+    async with later.engine:
+        answer = await later.complete("changed")
+    assert (answer.diagnostics, answer.fixed) == ([], 1)
+
+
+async def test_naming_a_file_leaves_other_edits_for_later(shop):
+    shop.write({"shop/other.py": "missing\n"})
+    shop.replace(LIBRARY, *PYTHON.signature)
+    assert await broken(shop, paths=[LIBRARY]) == USERS
+    assert await broken(shop) == ["shop/other.py"]
+    assert (await shop.ask("changed", paths=["never.py"])).outcome == "invalid"
+
+
+async def test_a_use_through_a_renaming_re_export(shop):
+    shop.write(
+        {
+            "shop/__init__.py": "from .library import total as add\n",
+            "main.py": "import shop\nshop.add(1, 2)\n",
+        }
+    )
+    commit_all(shop.root)
+    shop.replace(LIBRARY, *PYTHON.signature)
+    assert await broken(shop) == ["main.py", *USERS]
+
+
+async def test_a_new_module_fixes_its_importer(shop):
+    shop.write({"main.py": "import helper\n\nhelper.run()\n"})
+    assert await broken(shop) == ["main.py"]
+    shop.write({"helper.py": "def run(): ...\n"})
+    answer = await shop.complete("changed")
+    assert (answer.diagnostics, answer.fixed) == ([], 1)
+
+
+async def test_a_moved_file_keeps_its_old_errors(shop):
+    shop.write({"shop/legacy.py": "from .library import total\n\nmissing\ntotal(1, 2)\n"})
+    commit_all(shop.root)
+    (shop.root / "shop/legacy.py").rename(shop.root / "moved.py")
+    answer = await shop.complete("changed")
+    assert {(found.path, found.line) for found in answer.diagnostics} == {("moved.py", 1)}
+    assert answer.older > 0
+
+
+async def test_unused_code_is_left_out_unless_asked_for(shop):
+    shop.replace(USERS[0], "from", "import os\n\nfrom")
+    assert await broken(shop) == []
+    use_server("ty", "ruff", after_edit="all")
+    answer = await shop.complete("changed", paths=[USERS[0]])
+    assert [found.code for found in answer.diagnostics] == ["F401"]
+
+
+async def test_a_flood_is_capped(deck):
+    use_server("ty")
+    commit_all(deck.root)
+    deck.write({"a.py": "".join(f"missing{n}\n" for n in range(MOST_LISTED + 7))})
+    answer = await deck.complete("changed")
+    assert (len(answer.diagnostics), answer.omitted) == (MOST_LISTED, 7)
+
+
+async def test_without_git_the_first_report_lists_everything(deck):
+    use_server("ty")
+    deck.write(PYTHON.project(deck.root, 2) | {"old.py": "missing\n"})
+    answer = await deck.complete("changed")
+    assert [found.path for found in answer.diagnostics] == ["old.py"]
+    assert "no earlier state" in answer.notes[0]
+    deck.replace(LIBRARY, *PYTHON.signature)
+    assert await broken(deck) == USERS
+
+
+async def test_without_git_a_baseline_is_the_earlier_state(deck):
+    use_server("ty")
+    deck.write({"a.py": "old\n", "b.py": "older\n"})
+    await deck.complete("baseline")
+    deck.write({"a.py": "new\nold\n"})
+    answer = await deck.complete("changed")
+    assert ([found.line for found in answer.diagnostics], answer.older, answer.notes) == ([1], 1, [])
+
+
+async def test_without_git_a_checked_file_has_an_earlier_state(deck):
+    use_server("ty")
+    deck.write({"a.py": "old\n"})
+    await deck.errors("a.py")
+    deck.write({"a.py": "new\nold\n"})
+    answer = await deck.complete("changed", paths=["a.py"])
+    assert ([found.line for found in answer.diagnostics], answer.older, answer.notes) == ([1], 1, [])
+
+
+async def test_what_was_not_checked_comes_with_the_next_report(deck):
+    configure(only=[], servers={"fake": scripted("never-initializes")})
+    deck.write({"a.fake": "bad\n"})
+    commit_all(deck.root)
+    deck.write({"a.fake": "fine\nbad\nbad too\n"})
+    answer = await deck.ask("changed", timeout=2)
+    assert answer.outcome == "partial"
+    assert answer.notes == ["not checked: a.fake: fake is still starting"]
+
+    configure(only=[], servers={"fake": scripted("none")})
+    answer = await deck.complete("changed")
+    assert ([found.line for found in answer.diagnostics], answer.older) == ([3], 1)
+
+
+async def test_code_without_a_server_is_never_called_clean(shop):
+    configure(only=["ty", "zls"])
+    shop.write({"a.zig": "broken(\n", "build.zig": ""})
+    answer = await shop.ask("changed")
+    assert answer.outcome == "unavailable"
+    assert "ask the operator" in answer.notes[0]
+    assert len(answer.warnings) == 1
+
+
+async def test_a_replay_leaves_the_server_with_the_disk(shop):
+    shop.replace(LIBRARY, *PYTHON.signature)
+    assert await broken(shop) == USERS
+    assert len(await shop.errors(*USERS)) == 2
+    assert "c: int" in (await shop.complete("hover", target=f"{USERS[0]}:5:total")).text
