@@ -19,7 +19,7 @@ def apply_edits(draft: Draft, edits: Iterable[tuple[Server, Json | None]]) -> No
     texts = _Texts(draft)
     for server, edit in edits:
         with readable(server):
-            for step in _steps(edit or {}):
+            for step in steps_of(edit):
                 if "kind" in step:
                     texts.flush()
                     _operate(draft, step)
@@ -28,7 +28,9 @@ def apply_edits(draft: Draft, edits: Iterable[tuple[Server, Json | None]]) -> No
     texts.flush()
 
 
-def _steps(edit: Json) -> list[Json]:
+def steps_of(edit: Json | None) -> list[Json]:
+    """Either form of edit, as the list that `documentChanges` is."""
+    edit = edit or {}
     changes = (edit.get("changes") or {}).items()
     return edit.get("documentChanges") or [
         {"textDocument": {"uri": uri}, "edits": edits} for uri, edits in changes

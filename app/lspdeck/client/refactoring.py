@@ -1,15 +1,17 @@
 """Asking one server for edits. The caller keeps it fresh and holds the document open."""
 
+import os
 import re
 from collections import Counter
 from contextlib import suppress
 from itertools import pairwise
 
 from lspdeck.client.capabilities import method_of
+from lspdeck.client.edits import steps_of
 from lspdeck.client.questions import document_params, place_params, readable
 from lspdeck.client.replies import Json, as_list
 from lspdeck.client.server import Server
-from lspdeck.client.uris import to_uri
+from lspdeck.client.uris import to_path, to_uri
 from lspdeck.client.watchers import matches_glob
 from lspdeck.model.errors import Unsupported
 from lspdeck.workspace.text import Place, Source
@@ -18,7 +20,14 @@ _INDENT = re.compile(r"([ \t]*)[^ \t*]")
 
 
 async def ask_rename(server: Server, place: Place, new_name: str) -> Json | None:
-    return await _ask(server, "rename", {**place_params(server, place), "newName": new_name})
+    edit = await _ask(server, "rename", {**place_params(server, place), "newName": new_name})
+    with readable(server):
+        steps = steps_of(edit)
+        if not steps or any(step.get("kind") != "rename" for step in steps):
+            return edit
+        # For a module, rust-analyzer sends only the moves, and the text when it is told of them.
+        moves = {to_path(step["oldUri"]): to_path(step["newUri"]) for step in steps}
+        return {"documentChanges": [*steps_of(await ask_moves(server, moves)), *steps]}
 
 
 def respelling(server: Server, places: list[Place], new_name: str) -> Json:
@@ -31,17 +40,18 @@ def respelling(server: Server, places: list[Place], new_name: str) -> Json:
     return {"changes": changes}
 
 
-async def ask_move(server: Server, old: str, new: str, is_folder: bool) -> Json | None:
-    """The edits to make before a file or folder moves. None when the server has no interest in it."""
+async def ask_moves(server: Server, moves: dict[str, str]) -> Json | None:
+    """The edits to make before files or folders move. None when the server has no interest in them."""
     with suppress(Unsupported):
         await server.require("rename-file")
     with readable(server):
         filters = (server.capabilities.options("rename-file") or {}).get("filters") or ()
-        if not any(_selects(each["pattern"], old, is_folder) for each in filters):
-            return None
-    return (
-        await _ask(server, "rename-file", {"files": [{"oldUri": to_uri(old), "newUri": to_uri(new)}]}) or {}
-    )
+        files = [
+            {"oldUri": to_uri(old), "newUri": to_uri(new)}
+            for old, new in moves.items()
+            if any(_selects(each["pattern"], old) for each in filters)
+        ]
+    return (await _ask(server, "rename-file", {"files": files}) or {}) if files else None
 
 
 async def ask_format(server: Server, source: Source) -> Json:
@@ -55,11 +65,12 @@ async def _ask(server: Server, feature: str, params: Json) -> Json | None:
     return reply
 
 
-def _selects(pattern: Json, path: str, is_folder: bool) -> bool:
+def _selects(pattern: Json, path: str) -> bool:
+    kind = "folder" if os.path.isdir(path) else "file"
     glob = pattern["glob"]
     if (pattern.get("options") or {}).get("ignoreCase"):
         glob, path = glob.lower(), path.lower()
-    return pattern.get("matches") in (None, "folder" if is_folder else "file") and matches_glob(glob, path)
+    return pattern.get("matches") in (None, kind) and matches_glob(glob, path)
 
 
 def _indentation(source: Source) -> Json:

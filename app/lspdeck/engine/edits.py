@@ -2,22 +2,29 @@
 
 import asyncio
 from contextlib import suppress
+from weakref import WeakKeyDictionary
 
 from lspdeck.client.actions import Offer, carry_out, list_offers
 from lspdeck.client.edits import apply_edits
 from lspdeck.client.refactoring import ask_format
+from lspdeck.engine.callers import Caller
 from lspdeck.engine.job import Job
 from lspdeck.engine.places import find_place
 from lspdeck.engine.reach import ask_parts, standing_at
 from lspdeck.engine.writing import from_servers, require_whole, writes
 from lspdeck.model.answer import Action
-from lspdeck.model.errors import DeckError, Invalid, Unsupported
+from lspdeck.model.errors import DeckError, Invalid, Refused, Unsupported
 from lspdeck.present.words import count
 from lspdeck.routing.plan import Assignment
 from lspdeck.workspace import journal
 from lspdeck.workspace.draft import Draft
 from lspdeck.workspace.records import Edit
 from lspdeck.workspace.text import Place
+
+_Spot = tuple[str, int, int]
+
+# An action is chosen by its number, which a change to any file can give to another action.
+_last_listed: WeakKeyDictionary[Caller, tuple[_Spot, list[str]]] = WeakKeyDictionary()
 
 
 @writes
@@ -43,7 +50,9 @@ async def actions(job: Job) -> None:
     if job.arguments.get("apply") is not None:
         await _apply_action(job)
         return
-    offers = await _offers(job, await find_place(job))
+    place = await find_place(job)
+    offers = await _offers(job, place)
+    _last_listed[job.parts.callers.get(job.request.caller)] = _spot(place), [offer.title for offer in offers]
     job.answer.actions = [Action(number, offer.title, offer.kind) for number, offer in enumerate(offers, 1)]
 
 
@@ -75,6 +84,9 @@ async def _apply_action(job: Job, draft: Draft) -> str:
     if not 1 <= number <= len(offers):
         raise Invalid(f"there is no action {number}: this place has {count(len(offers), 'action')}")
     offer = offers[number - 1]
+    spot, titles = _last_listed.get(job.parts.callers.get(job.request.caller), (None, []))
+    if spot == _spot(place) and titles[number - 1 : number] not in ([], [offer.title]):
+        raise Refused(f"action {number} is no longer `{titles[number - 1]}`; list the actions again")
     with offer.server.documents.holding([place.source.path]):
         await carry_out(offer, draft)
     return offer.title
@@ -100,6 +112,10 @@ async def _offers(job: Job, place: Place) -> list[Offer]:
         if not isinstance(error, Unsupported):
             job.answer.weaken(str(error))
     return [offer for result in results if isinstance(result, list) for offer in result]
+
+
+def _spot(place: Place) -> _Spot:
+    return place.source.path, place.line, place.index
 
 
 async def _main_and_linters(job: Job, path: str) -> list[Assignment]:

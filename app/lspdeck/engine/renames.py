@@ -5,10 +5,11 @@ import re
 from contextlib import suppress
 
 from lspdeck.client.edits import apply_edits
-from lspdeck.client.refactoring import ask_move, ask_rename, respelling
+from lspdeck.client.refactoring import ask_moves, ask_rename, respelling
 from lspdeck.client.replies import Json
 from lspdeck.client.server import Server
 from lspdeck.engine.dialects import dialect_of
+from lspdeck.engine.exports import is_reexport, listed_in_all
 from lspdeck.engine.job import Job
 from lspdeck.engine.places import find_place
 from lspdeck.engine.reach import ask_at, ask_everywhere, files_to_open
@@ -34,10 +35,8 @@ async def rename(job: Job, draft: Draft) -> str:
         raise Invalid(f"{new_name!r} cannot be a name")
     origin = await _declaration(job, place)
 
-    async def ask(server: Server, at: Place) -> tuple[Server, Json | None]:
-        if at is origin:
-            return server, await ask_rename(server, origin, new_name)
-        return server, await _rename_in_sibling(job, server, at, origin, new_name)
+    async def ask(server: Server, use: Place) -> tuple[Server, Json | None]:
+        return server, await _ask_root(job, server, use, origin, new_name)
 
     own, *others = await ask_everywhere(job, origin, ask)
     require_whole(job)
@@ -72,16 +71,32 @@ async def _declaration(job: Job, place: Place) -> Place:
     return declared[0] if len(declared) == 1 else place
 
 
-async def _rename_in_sibling(job: Job, server: Server, use: Place, origin: Place, new_name: str) -> Json:
-    """To another root's server the symbol may be a library's, which it will find but not rename."""
+async def _ask_root(job: Job, server: Server, use: Place, origin: Place, new_name: str) -> Json | None:
+    """The server's own edit, or one made from its references where that is known to fall short."""
+
+    async def uses() -> list[Place]:
+        return _places(job, await job.questions(server).locations("references", use), origin.word)
+
+    if use is origin:
+        edit = await ask_rename(server, origin, new_name)
+    elif (edit := await _ask_sibling(job, server, use, origin, new_name)) is None:
+        return respelling(server, [use, *await uses()], new_name)
+    if edit and dialect_of(use.source.path).name == "python":
+        found = await uses()
+        if (entries := listed_in_all(found)) or any(map(is_reexport, found)):
+            return respelling(server, found + entries, new_name)
+    return edit
+
+
+async def _ask_sibling(job: Job, server: Server, use: Place, origin: Place, new_name: str) -> Json | None:
+    """None when the symbol is a library's to this server, which will then find its uses but not rename it."""
     with suppress(Failed), server.documents.holding([origin.source.path]):
         edit = await ask_rename(server, origin, new_name)
         trial = Draft(job.workspace)
         apply_edits(trial, [(server, edit)])
-        if edit and any(change.path == use.source.path for change in trial.changes()):
+        if any(change.path == use.source.path for change in trial.changes()):
             return edit
-    uses = _places(job, await job.questions(server).locations("references", use), origin.word)
-    return respelling(server, [use, *uses], new_name)
+    return None
 
 
 def _places(job: Job, locations: list[Location], word: str) -> list[Place]:
@@ -123,7 +138,7 @@ async def _import_edits(job: Job, sample: str, old: str, new: str) -> list[tuple
         job, server, territories, loaded, lambda paths: job.disk.mentioning(name, paths)
     )
     async with job.using(server, [*others, sample], whole_project=True):
-        edits = [(part, await ask_move(part, old, new, os.path.isdir(old))) for part in server.parts]
+        edits = [(part, await ask_moves(part, {old: new})) for part in server.parts]
     if all(edit is None for _, edit in edits) and not dialect_of(sample).is_data:
         job.answer.note(f"no imports were updated: {server.id} does not offer that for {job.shown(old)}")
     return edits

@@ -1,6 +1,9 @@
 """How every edit ends: with a diff, or on disk and with the report of what it broke."""
 
-from collections.abc import Awaitable, Callable
+import os
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import wraps
 
 from lspdeck.engine.changes import history
@@ -11,6 +14,7 @@ from lspdeck.workspace import journal
 from lspdeck.workspace.diff import unified_diff
 from lspdeck.workspace.draft import Draft
 from lspdeck.workspace.entries import Change, Entry, summarise
+from lspdeck.workspace.feed import Batch
 from lspdeck.workspace.records import Edit
 from lspdeck.workspace.text import Source
 
@@ -49,15 +53,15 @@ def from_servers(ask: Callable[[Job, Draft], Awaitable[str]]) -> Plan:
 
     @wraps(ask)
     async def plan(job: Job) -> Edit:
-        draft, clock = Draft(job.workspace), job.disk.clock
+        draft = Draft(job.workspace)
         try:
-            title = await ask(job, draft)
+            with _hearing(job) as news:
+                title = await ask(job, draft)
         except Outdated as error:
             # Asking again would not do: the same line and column may now mean something else.
             raise Refused(f"{error}; nothing was written") from None
+        changes = [_as_read_by_server(job, change, news.get(change.path)) for change in draft.changes()]
         require_whole(job)
-        changes = draft.changes()
-        _require_as_read(job, changes, clock)
         return Edit(title, changes)
 
     return plan
@@ -68,16 +72,36 @@ def require_whole(job: Job) -> None:
         raise Unfinished("nothing was written, because the edit might have been incomplete")
 
 
-def _require_as_read(job: Job, changes: list[Change], clock: int) -> None:
-    """The draft read the files after the servers did, which is right only if none changed in between."""
-    job.disk.drain()
-    changed = job.disk.changed_since(clock)
-    for change in changes:
-        shown = job.shown(change.path)
-        if changed is None or change.path in changed:
-            raise Refused(f"{shown} changed since the server read it; nothing was written")
-        if change.before and change.after and not job.disk.feed.covers(change.path):
-            raise Refused(f"the edit reaches {shown}, which is an installed package's, built or not followed")
+@contextmanager
+def _hearing(job: Job) -> Iterator[dict[str, str]]:
+    """Gives the first thing that happened to each file from here to the end of the block."""
+    news: dict[str, str] = {}
+
+    def hear(batch: Batch) -> None:
+        for path, change in batch.changes.items():
+            news.setdefault(path, change)
+
+    job.disk.listeners.append(hear)
+    try:
+        yield news
+        job.disk.drain()
+    finally:
+        job.disk.listeners.remove(hear)
+
+
+def _as_read_by_server(job: Job, change: Change, news: str | None) -> Change:
+    """The draft read the file after the server did, which is right only if nothing happened in between."""
+    shown = job.shown(change.path)
+    if news == "created" and change.before == Entry("file"):
+        # typescript-language-server itself makes an empty file to edit, which a dry run must not leave.
+        with suppress(OSError):
+            os.unlink(change.path)
+        return replace(change, before=None)
+    if news:
+        raise Refused(f"{shown} changed since the server read it; nothing was written")
+    if change.before and change.after and not job.disk.feed.covers(change.path):
+        raise Refused(f"the edit reaches {shown}, which is not one of the project's own files")
+    return change
 
 
 def _for_report(change: Change) -> history.Edit:
