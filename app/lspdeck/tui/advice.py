@@ -8,6 +8,9 @@ from lspdeck.model.status import ServerRow
 from lspdeck.present.status import retry
 from lspdeck.tui.text import BAD, GOOD, MUTED, WARNING, Paragraph, facts, hint, homely, plain
 
+_LAST_LINES = 5
+_LINE_CHARACTERS = 300
+
 
 def advice(row: ServerRow, spec: ServerSpec | None, elapsed: float) -> list[Paragraph]:
     if row.failure:
@@ -43,6 +46,11 @@ def how_to_install(spec: ServerSpec) -> Content:
     if spec.install:
         return hint("{i} installs it into lspdeck's own folder.")
     return plain("Install it by hand: ", MUTED) + plain(manual_command(spec))
+
+
+def last_words(row: ServerRow) -> list[Content]:
+    lines = row.failure.stderr.strip().splitlines() if row.failure else []
+    return [plain(line[:_LINE_CHARACTERS], MUTED) for line in lines[-_LAST_LINES:]]
 
 
 def describe_row(row: ServerRow, spec: ServerSpec | None) -> list[Paragraph]:

@@ -24,6 +24,8 @@ async def _run(workspace: str) -> int:
 
         async def connect() -> Deck:
             gc.freeze()
+            # A repaint makes tens of thousands of short-lived objects, and hardly any cycles.
+            gc.set_threshold(20_000)
             gc.enable()
             from lspdeck.host.seat import take_seat
 

@@ -43,7 +43,7 @@ class Dashboard(Guarded, App[None], inherit_bindings=False):
         self.frame = Frame(status)
         self.faults: list[str] = []
         """The tracebacks of unexpected errors that the dashboard has survived."""
-        self.keyboard = Keyboard(self)
+        self._keyboard = Keyboard(self)
         self._connect = connect
         self.register_theme(DARK)
         self.register_theme(LIGHT)
@@ -58,12 +58,12 @@ class Dashboard(Guarded, App[None], inherit_bindings=False):
         return self.frame
 
     def on_ready(self) -> None:
-        self.run_worker(self.keyboard.feed())
+        self.run_worker(self._keyboard.feed())
         self.call_after_refresh(self.run_worker, self._follow)
 
     async def on_event(self, event: events.Event) -> None:
         typed = isinstance(event, events.Key | events.Paste) and not event.is_forwarded
-        if not (typed and self.keyboard.holds(event)):
+        if not (typed and self._keyboard.holds(event)):
             await super().on_event(event)
 
     async def _follow(self) -> None:

@@ -30,11 +30,6 @@ class Keyboard:
             self._admitted = await self._waiting.get()
             self._app.post_message(self._admitted)
             await self._settle()
-            self._waiting.task_done()
-
-    async def drained(self) -> None:
-        """Returns when every key so far has been dealt with."""
-        await self._waiting.join()
 
     async def _settle(self) -> None:
         quiet, deadline = 0, time.monotonic() + _PATIENCE_SECS

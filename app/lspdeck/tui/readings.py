@@ -25,6 +25,7 @@ Section = tuple[str, list[Paragraph]]
 
 # These are in the advice above the facts, or have a section of their own.
 _SAID_ELSEWHERE = ("cause", "cure", "next", "progress", "usage")
+_SHIPPED = {"catalog": "Settings from the catalog", "default": "Settings at their defaults"}
 _BARS = "▁▂▃▄▅▆▇█"
 
 
@@ -44,13 +45,16 @@ def happenings(inspection: Inspection, width: int) -> list[Section]:
 
 
 def abilities(inspection: Inspection, width: int) -> list[Section]:
-    settings = [
-        (one.key, plain(json.dumps(one.value, ensure_ascii=False)) + plain(f"  {homely(one.source)}", FAINT))
-        for one in inspection.settings
-    ]
+    by_source: dict[str, list[tuple[str, str]]] = {}
+    # What someone chose matters more than what came with lspdeck.
+    for one in sorted(inspection.settings, key=lambda one: (one.source in _SHIPPED, one.source)):
+        by_source.setdefault(one.source, []).append((one.key, json.dumps(one.value, ensure_ascii=False)))
     return [
         ("Capabilities", _capabilities(inspection.capabilities, width)),
-        ("Settings, and where each is from", facts(settings)),
+        *(
+            (_SHIPPED.get(source) or f"Settings from {homely(source)}", facts(pairs))
+            for source, pairs in by_source.items()
+        ),
         ("Environment", facts(inspection.environment.items())),
     ]
 

@@ -6,6 +6,7 @@ from typing import ClassVar
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
+from textual.widgets import Static
 
 from lspdeck.model.errors import DeckError
 from lspdeck.model.server import ServerSpec
@@ -36,13 +37,14 @@ class Install(Dialog[None]):
         self._output: deque[str] = deque(maxlen=_LINES_KEPT)
         self._verdict: list[Paragraph] = []
         self._redraw_due = False
+        self._command = Static(id="command")
         self._reader = Reader(follow=True)
         self._reader.placeholder = [plain("Starting…", MUTED)]
         self.passed: bool | None = None
         """None while the install runs."""
 
     def body(self) -> ComposeResult:
-        yield self._reader
+        yield from (self._command, self._reader)
 
     def on_mount(self) -> None:
         self.action_retry()
@@ -92,6 +94,8 @@ class Install(Dialog[None]):
 
     def _hear(self, line: str) -> None:
         self._output.append(line)
+        if line.startswith("$ "):
+            self._command.update(plain(line))
         if not self._redraw_due:
             self._redraw_due = True
             self.set_timer(_REDRAW_SECS, self._redraw)
@@ -105,5 +109,5 @@ class Install(Dialog[None]):
 
     def _redraw(self) -> None:
         self._redraw_due = False
-        output = [plain(line, "bold" if line.startswith("$ ") else MUTED) for line in self._output]
+        output = [plain(line, MUTED) for line in self._output if not line.startswith("$ ")]
         self._reader.show([*output, *[BLANK] * bool(output and self._verdict), *self._verdict])

@@ -14,6 +14,7 @@ from lspdeck.tui.columns import arguments, call_heads, call_line, outcome_style,
 from lspdeck.tui.live import Live
 from lspdeck.tui.panes.pane import Pane
 from lspdeck.tui.text import BAD, MUTED, STYLES, WARNING, hint, milliseconds, plain
+from lspdeck.tui.widgets.lines import set_caption, set_title
 from lspdeck.tui.widgets.listing import Listing
 from lspdeck.tui.widgets.reader import reading_panel
 from lspdeck.tui.widgets.rows import Rows
@@ -94,19 +95,19 @@ class ActivityPane(Pane):
             *["others only"] * self._only_others,
             *["following"] * self.rows.following,
         ]
-        self.listing.border_subtitle = plain(" · ".join(parts))
+        set_caption(self.listing, plain(" · ".join(parts)))
         call = self.rows.selected
         self.detail.display = call is not None
         if call is None or call is self._described:
             return
         self._described = call
-        self.detail.border_title = plain(f"{call.operation} {arguments(call)[:200]}".strip())
+        set_title(self.detail, plain(f"{call.operation} {arguments(call)[:200]}".strip()))
         servers = [
             name if origin == "builtin" else f"{name} ({origin})" for name, origin in call.servers.items()
         ]
         took = [] if call.duration_ms is None else [milliseconds(call.duration_ms)]
         about = plain(" · ".join(["", *took, who(call), *servers]), MUTED)
-        self.detail.border_subtitle = plain(call.outcome or "running…", outcome_style(call.outcome)) + about
+        set_caption(self.detail, plain(call.outcome or "running…", outcome_style(call.outcome)) + about)
         lines = (call.text or "").split("\n")
         rest = [hint(f"{len(lines) - _LINES_SHOWN} more lines. {{y}} copies them all.")] * (
             len(lines) > _LINES_SHOWN

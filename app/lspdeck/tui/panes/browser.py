@@ -13,6 +13,7 @@ from lspdeck.tui.live import Live
 from lspdeck.tui.panes.pane import Pane
 from lspdeck.tui.text import BLANK, STYLES, hint, plain
 from lspdeck.tui.themes import stylesheet
+from lspdeck.tui.widgets.lines import set_caption
 from lspdeck.tui.widgets.outline import Outline
 from lspdeck.tui.widgets.results import Results, hits_of, place_of
 from lspdeck.tui.widgets.rows import Rows
@@ -127,10 +128,10 @@ class Browser(Pane):
     def on_source_view_moved(self) -> None:
         source, route = self.source, self.outline.route
         if problems := source.problems_here:
-            source.border_subtitle = plain(message(problems[0]), STYLES[SEVERITIES[problems[0].severity][1]])
+            set_caption(source, plain(message(problems[0]), STYLES[SEVERITIES[problems[0].severity][1]]))
         elif source.place:
             servers = [" + ".join([route.server or "no server", *route.diagnostics_servers])] if route else []
-            source.border_subtitle = plain(" · ".join([*servers, f"{source.row + 1}:{source.index + 1}"]))
+            set_caption(source, plain(" · ".join([*servers, f"{source.row + 1}:{source.index + 1}"])))
         self.outline.point_at(source.row + 1)
 
     def on_rows_moved(self, event: Rows.Moved) -> None:

@@ -31,6 +31,7 @@ from lspdeck.tui.text import (
     sections,
     spread,
 )
+from lspdeck.tui.widgets.lines import set_caption, set_title
 from lspdeck.tui.widgets.listing import Listing
 from lspdeck.tui.widgets.reader import reading_panel
 from lspdeck.tui.widgets.rows import Rows
@@ -98,7 +99,7 @@ class CatalogPane(ServerPane):
         )
         self.rows.show(shown, from_top=from_top)
         installed = sum(listed.binary is not None for listed in shown)
-        self.listing.border_subtitle = plain(f"{installed} installed of {len(shown)}")
+        set_caption(self.listing, plain(f"{installed} installed of {len(shown)}"))
         self._describe()
 
     def _draw(self, listed: Listed, width: int) -> Content:
@@ -110,7 +111,7 @@ class CatalogPane(ServerPane):
 
     def _describe(self) -> None:
         listed = self.rows.selected
-        self.detail.border_title = plain(listed.spec.name or listed.spec.id if listed else "")
+        set_title(self.detail, plain(listed.spec.name or listed.spec.id if listed else ""))
         self.detail.show(self._entry(listed) if listed else [])
 
     def _entry(self, listed: Listed) -> list[Paragraph]:

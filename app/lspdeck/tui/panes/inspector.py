@@ -16,6 +16,7 @@ from lspdeck.tui.live import Live
 from lspdeck.tui.panes.servers import Server, ServerPane
 from lspdeck.tui.text import MUTED, STYLES, plain, sections
 from lspdeck.tui.themes import stylesheet
+from lspdeck.tui.widgets.lines import set_caption, set_title
 from lspdeck.tui.widgets.reader import reading_panel
 
 _OUTPUT_LINE_CHARACTERS = 2000
@@ -74,7 +75,7 @@ class InspectorPane(ServerPane):
         self.update()
 
     def update(self) -> None:
-        self.overview.border_title = plain(str(self._server))
+        set_title(self.overview, plain(str(self._server)))
         if (inspection := self.inspection) is None:
             for reader in (self.overview, self.abilities, self.output):
                 reader.show([])
@@ -82,7 +83,7 @@ class InspectorPane(ServerPane):
             return
         row = inspection.row
         mark, colour = MARKS[row.state]
-        self.overview.border_title = plain(f"{mark} ", STYLES[colour]) + plain(label(row))
+        set_title(self.overview, plain(f"{mark} ", STYLES[colour]) + plain(label(row)))
         verdict = advice(row, self.live.specs().get(row.id), 0)
         happenings = readings.happenings(inspection, self.overview.size.width)
         abilities = readings.abilities(
@@ -120,4 +121,4 @@ class InspectorPane(ServerPane):
             self._output_shown = lines
             self.output.placeholder = [plain("The server has written nothing.", MUTED)]
             self.output.show([plain(line[:_OUTPUT_LINE_CHARACTERS]) for line in lines])
-        self.output.border_subtitle = plain("following" if self.output.following else "held · f follows")
+        set_caption(self.output, plain("following" if self.output.following else "held · f follows"))

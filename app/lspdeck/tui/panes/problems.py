@@ -19,6 +19,7 @@ from lspdeck.tui.live import Live
 from lspdeck.tui.panes.pane import Go, Pane
 from lspdeck.tui.text import GOOD, MUTED, STYLES, WARNING, cell, hint, lines_of, plain
 from lspdeck.tui.themes import stylesheet
+from lspdeck.tui.widgets.lines import set_caption, set_title
 from lspdeck.tui.widgets.listing import Listing
 from lspdeck.tui.widgets.reader import reading_panel
 from lspdeck.tui.widgets.rows import Rows
@@ -145,7 +146,7 @@ class ProblemsPane(Pane):
             text = plain(self._progress, "$text-secondary")
         elif found and self._last_check and self._last_check.outcome != "complete":
             text += plain(f" · last check {self._last_check.outcome}", WARNING)
-        self.listing.border_subtitle = text
+        set_caption(self.listing, text)
         self.refresh_bindings()
 
     def _why_empty(self) -> list[Content]:
@@ -167,8 +168,8 @@ class ProblemsPane(Pane):
         found = self.rows.selected
         self._detail.display = found is not None
         if found:
-            self.message.border_title = plain(found.severity, STYLES[SEVERITIES[found.severity][1]])
-            self.message.border_subtitle = plain(" · ".join(filter(None, [found.source, found.code])))
+            set_title(self.message, plain(found.severity, STYLES[SEVERITIES[found.severity][1]]))
+            set_caption(self.message, plain(" · ".join(filter(None, [found.source, found.code]))))
             self.message.show(lines_of(found.message[:4000]), from_top=True)
             self.source.visit(Place(found.path, found.line, found.column))
             self.source.mark(self.live.problems.get(found.path, ()))

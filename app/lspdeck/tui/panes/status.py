@@ -11,13 +11,14 @@ from textual.content import Content
 from lspdeck.model.status import ServerRow
 from lspdeck.present import status as card
 from lspdeck.present.ink import plain as plain_ink
-from lspdeck.tui.advice import advice, describe_row
+from lspdeck.tui.advice import advice, describe_row, last_words
 from lspdeck.tui.live import Live
 from lspdeck.tui.panes.pane import Go
 from lspdeck.tui.panes.servers import Server, ServerPane
 from lspdeck.tui.text import BLANK, GOOD, MUTED, STYLES, WARNING, fit, hint, plain, sections
 from lspdeck.tui.themes import stylesheet
 from lspdeck.tui.widgets.glance import Glances
+from lspdeck.tui.widgets.lines import set_caption, set_title
 from lspdeck.tui.widgets.listing import Listing
 from lspdeck.tui.widgets.reader import reading_panel
 from lspdeck.tui.widgets.rows import Rows
@@ -71,7 +72,7 @@ class StatusPane(ServerPane):
         parts = [f"{running} running", "trusted" if status.trusted else "not trusted"]
         if self.live.deck:
             parts.append("hosting" if self.live.hosting else "attached")
-        self.listing.border_subtitle = plain(" · ".join(parts))
+        set_caption(self.listing, plain(" · ".join(parts)))
         self._describe()
         self._glances.update()
         self.update_in(self._next_tick(shown))
@@ -134,9 +135,13 @@ class StatusPane(ServerPane):
         self.detail.display = row is not None
         if row:
             spec = self.live.specs().get(row.id)
-            self.detail.border_title = plain(str(self.server))
+            set_title(self.detail, plain(str(self.server)))
             self.detail.show(
-                sections(("", advice(row, spec, self.live.age(row))), ("", describe_row(row, spec)))
+                sections(
+                    ("", advice(row, spec, self.live.age(row))),
+                    ("Its last words", last_words(row)),
+                    ("", describe_row(row, spec)),
+                )
             )
 
     def _why_empty(self) -> list[Content]:

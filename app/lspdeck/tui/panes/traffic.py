@@ -21,6 +21,7 @@ from lspdeck.tui.panes.pane import Pane
 from lspdeck.tui.panes.servers import Server
 from lspdeck.tui.text import BAD, BLANK, GOOD, MUTED, WARNING, cell, fit, hint, milliseconds, plain, sections
 from lspdeck.tui.widgets.highlight import highlighted
+from lspdeck.tui.widgets.lines import set_caption, set_title
 from lspdeck.tui.widgets.listing import Listing
 from lspdeck.tui.widgets.reader import reading_panel
 from lspdeck.tui.widgets.rows import Rows
@@ -74,7 +75,7 @@ class TrafficPane(Pane):
     def open(self, subject: Server) -> None:
         self.server, self.paused, self.detail.display = subject, False, False
         self._exchanges, self._revision = {}, 0
-        self.listing.border_title = plain(f"Traffic of {subject}")
+        set_title(self.listing, plain(f"Traffic of {subject}"))
         self.listing.action_clear()
         self.rows.show([])
 
@@ -117,7 +118,7 @@ class TrafficPane(Pane):
         parts = [count(len(self._exchanges), "message"), *[f"{waiting} in flight"] * bool(waiting)]
         parts += ["following"] * (self.rows.following and not self.paused)
         paused = plain(" · paused", f"bold {WARNING}") if self.paused else BLANK
-        self.listing.border_subtitle = plain(" · ".join(parts)) + paused
+        set_caption(self.listing, plain(" · ".join(parts)) + paused)
         if self.detail.display and self.rows.selected and self.rows.selected is not self._described:
             self._described = self.rows.selected
             self.work(self._describe(self.rows.selected), "json")
@@ -186,7 +187,7 @@ class TrafficPane(Pane):
 
     async def _describe(self, exchange: Exchange) -> None:
         bodies = await self._bodies(exchange)
-        self.detail.border_title = plain(exchange.method)
+        set_title(self.detail, plain(exchange.method))
         self.detail.placeholder = [plain("This message is no longer kept.", MUTED)]
         self.detail.show(
             sections(*((title, [*_coloured(body)]) for title, body in bodies.items())), from_top=True

@@ -1,6 +1,6 @@
 """The base of every scrolling view. Only the lines on screen are drawn, however many there are."""
 
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from rich.segment import Segment
 from textual.binding import Binding, BindingType
@@ -9,8 +9,15 @@ from textual.geometry import Region, Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 from textual.style import Style
+from textual.widget import Widget
 
 from lspdeck.tui.guard import Guarded
+
+
+class _Painted(NamedTuple):
+    content: Content
+    backdrop: str
+    strip: Strip
 
 
 class Lines(Guarded, ScrollView, can_focus=True):
@@ -28,7 +35,7 @@ class Lines(Guarded, ScrollView, can_focus=True):
         self.count = 0
         self.placeholder: list[Content] = []
         """What to say while there are no lines."""
-        self._strips: dict[int, Strip] = {}
+        self._painted: dict[int, _Painted] = {}
 
     def line(self, index: int, width: int) -> Content:
         raise NotImplementedError
@@ -62,12 +69,21 @@ class Lines(Guarded, ScrollView, can_focus=True):
             self.scroll_top_to(max(index + margin + 1 - self.page_height, min(self.top, index - margin)))
 
     def redraw_line(self, index: int) -> None:
-        self._strips.pop(index, None)
+        self._painted.pop(index, None)
         self.refresh_line(index)
 
     def redraw(self) -> None:
-        self._strips.clear()
-        self.refresh()
+        """Repaint the lines that have changed. Comparing one costs a fraction of painting it."""
+        painted, self._painted = self._painted, {}
+        if not painted or not self.count:
+            self.refresh()
+            return
+        for index in range(self.top, self.top + self.page_height):
+            old = painted.get(index)
+            if old and index < self.count and self._still_holds(index, old):
+                self._painted[index] = old
+            elif old or index < self.count:
+                self.refresh_line(index)
 
     def action_move(self, lines: int) -> None:
         self.scroll_top_to(self.top + lines)
@@ -86,8 +102,8 @@ class Lines(Guarded, ScrollView, can_focus=True):
         self.redraw()
 
     def notify_style_update(self) -> None:
-        self._strips.clear()
         super().notify_style_update()
+        self._painted.clear()
 
     def render_lines(self, crop: Region) -> list[Strip]:
         try:
@@ -102,11 +118,19 @@ class Lines(Guarded, ScrollView, can_focus=True):
             return self._paint(self._placeholder_line(y, width), width)
         if index >= self.count:
             return Strip.blank(width, self.rich_style)
-        if index not in self._strips or self._strips[index].cell_length != width:
-            if len(self._strips) > 4 * self.page_height:
-                self._strips.clear()
-            self._strips[index] = self._paint(self.line(index, width), width, self.backdrop(index))
-        return self._strips[index]
+        if index not in self._painted or self._painted[index].strip.cell_length != width:
+            if len(self._painted) > 4 * self.page_height:
+                self._painted = {
+                    at: old for at, old in self._painted.items() if abs(at - index) < self.page_height
+                }
+            content, backdrop = self.line(index, width), self.backdrop(index)
+            self._painted[index] = _Painted(content, backdrop, self._paint(content, width, backdrop))
+        return self._painted[index].strip
+
+    def _still_holds(self, index: int, old: _Painted) -> bool:
+        return old.backdrop == self.backdrop(index) and old.content.is_same(
+            self.line(index, old.strip.cell_length)
+        )
 
     def _placeholder_line(self, y: int, width: int) -> Content:
         lines = [part for line in self.placeholder for part in line.wrap(max(width - 4, 1))]
@@ -124,3 +148,15 @@ class Lines(Guarded, ScrollView, can_focus=True):
         parts = content.render(base, end="")
         strip = Strip([Segment(text, style.rich_style) for text, style in parts])
         return strip.adjust_cell_length(width, base.rich_style)
+
+
+def set_title(panel: Widget, title: Content) -> None:
+    """Textual repaints the whole panel for every assignment, changed or not."""
+    if panel.border_title != title.markup:
+        panel.border_title = title
+
+
+def set_caption(panel: Widget, caption: Content) -> None:
+    """The text in the lower border."""
+    if panel.border_subtitle != caption.markup:
+        panel.border_subtitle = caption

@@ -85,7 +85,7 @@ class Listing(Vertical, Generic[T]):
         if not self.words:
             return True
         whole = " ".join(filter(None, texts)).lower()
-        return all(word in whole for word in self.words)
+        return all(map(whole.__contains__, self.words))
 
     def explain_empty(self, *lines: Content) -> None:
         """What to say when there are no items, unless the filter is to blame."""
