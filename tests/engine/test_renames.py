@@ -62,7 +62,7 @@ async def test_a_rename_goes_through_a_reexport(deck, root, server):
     }
     deck.write(files)
     await deck.complete("rename", target="main.py:5:total", new_name="amount")
-    assert {name: (root / name).read_text() for name in files} == {
+    assert {name: (root / name).read_bytes().decode() for name in files} == {
         name: text.replace("total", "amount") for name, text in files.items()
     }
 
@@ -120,7 +120,7 @@ async def test_a_rename_reaches_sibling_roots(deck, root, server, language, targ
     files, old = SIBLINGS[language], target.rpartition(":")[2]
     deck.write(files)
     await deck.complete("rename", target=target, new_name="Amount")
-    assert {name: (root / name).read_text() for name in files} == {
+    assert {name: (root / name).read_bytes().decode() for name in files} == {
         name: text.replace(old, "Amount") for name, text in files.items()
     }
     assert len([row for row in (await deck.complete("status")).status.servers if row.pid]) == 2

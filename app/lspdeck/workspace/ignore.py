@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-import platformdirs
 from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern
+from platformdirs.unix import Unix
 
 from lspdeck.model.errors import DeckError
 from lspdeck.workspace.text import LINE_BREAK, read_source
@@ -82,7 +82,7 @@ class Rules:
 
 def repository_rules(top: str) -> Rules:
     """What applies in a repository before its own `.gitignore` files."""
-    users_own = os.path.join(platformdirs.user_config_dir("git"), "ignore")
+    users_own = os.path.join(Unix("git").user_config_dir, "ignore")  # On macOS too.
     return Rules().adding(top, users_own).adding(top, ".git/info/exclude")
 
 
