@@ -179,6 +179,11 @@ CASES = {
         '"fortran": {"command": ["fortls", "--quiet"], "extensions": [".f90"]},}}',
         {"typescript-language-server": {"disabled": True}, "fortran": FORTRAN},
     ),
+    "a name with spaces": (
+        "opencode.json",
+        {"lsp": {"my fortran": {"command": ["fortls", "--quiet"], "extensions": [".f90"]}}},
+        {"my-fortran": FORTRAN},
+    ),
     "opencode switched off": ("opencode.json", {"lsp": False}, {None: {"enabled": False}}),
 }
 

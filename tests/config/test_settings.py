@@ -6,7 +6,7 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from lspdeck.config import trust
+from lspdeck.config import catalog, trust
 from lspdeck.config.catalog import load_catalog
 from lspdeck.config.files import parse_toml
 from lspdeck.config.keys import SERVER_KEYS
@@ -16,6 +16,7 @@ from lspdeck.config.workspace import find_workspace
 from lspdeck.model.errors import Invalid
 from lspdeck.model.limits import SETTINGS_FILE_BYTES
 from lspdeck.model.server import ServerSpec
+from lspdeck.state.folders import cache_folder
 from tests.config.support import CUSTOM, configure, settings_of
 from tests.support.files import write
 
@@ -163,6 +164,16 @@ def test_only_the_user_can_turn_auto_install_on(root):
     trust.grant(root)
     with pytest.raises(Invalid, match="only your own settings can turn auto_install on"):
         settings_of(root)
+
+
+def test_the_remembered_catalog_is_never_stale_and_may_be_damaged(root, monkeypatch):
+    monkeypatch.setattr(catalog, "CATALOG_FOLDER", str(root))
+    load_afresh = load_catalog.__wrapped__
+    for command in ("first", "first", "other"):
+        write(root, {"one.toml": f'command = "{command}"\nfile_types = ["one"]'})
+        assert load_afresh()["one"].command == command
+    write(cache_folder(), {"catalog.json": "{"})
+    assert load_afresh()["one"].command == "other"
 
 
 def test_every_field_of_a_server_is_a_key_or_derived():

@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 
 from lspdeck.model.status import Failure, ServerRow
+from lspdeck.routing import survey
 from lspdeck.routing.card import build_status, detected
 from lspdeck.routing.exposure import would_run
 from lspdeck.routing.listing import list_servers
@@ -63,6 +64,15 @@ def test_odd_folders_do_not_stop_the_scan(machine):
     (machine.root / "loop").symlink_to(machine.root)
     os.mkfifo(machine.root / "package.json")
     assert rows(machine)["gopls"].root == "go"
+
+
+def test_the_scan_is_bounded_and_says_when_it_was_cut_short(machine, monkeypatch):
+    monkeypatch.setattr(survey, "_NAMES_PER_FOLDER", 3)
+    machine.files("a/go.mod", *(f"a/{number}.txt" for number in range(50)), "b/Cargo.toml")
+    assert (rows(machine)["gopls"].root, build_status(machine.facts(), []).notes) == ("a", [])
+    monkeypatch.setattr(survey, "_BUDGET_FOR_MARKERS", 15)
+    assert "rust-analyzer" not in rows(machine)
+    assert "too large to scan" in build_status(machine.facts(), []).notes[0]
 
 
 def test_start_finds_roots_beyond_the_cards_reach(machine):

@@ -137,7 +137,8 @@ def test_why_gives_every_candidate_a_reason(machine):
 def test_the_order_of_the_places_for_a_binary(machine):
     machine.files(".venv/pyvenv.cfg")
     trust.grant(machine.root)
-    assert machine.choice("a.py", running={"ty": "/elsewhere/ty"}).main.binary == "/elsewhere/ty"
+    machine.install("ty", into=(elsewhere := machine.root.parent / "elsewhere"))
+    assert machine.choice("a.py", running={"ty": f"{elsewhere}/ty"}).main.binary == f"{elsewhere}/ty"
     managed = Path(managed_prefix("ty"), "bin")
     for folder in (machine.root.parent / "own", managed, machine.bin, machine.root / ".venv/bin"):
         machine.install("ty", into=folder)
@@ -178,3 +179,13 @@ def test_the_users_own_programs_count_when_the_workspace_is_the_home_folder(mach
     machine.install("ty", into=machine.root / ".local/bin")
     machine.environment["PATH"] = str(machine.root / ".local/bin")
     assert machine.route("a.py") == ("ty", ".")
+
+
+def test_a_running_binary_does_not_outlast_its_trust_or_its_setting(machine):
+    machine.install("ty", into=machine.root / "tools")
+    running = {"ty": f"{machine.root}/tools/ty"}
+    assert machine.route("a.py", running=running) is None
+    trust.grant(machine.root)
+    assert machine.route("a.py", running=running) == ("ty", ".")
+    configure('[servers.ty]\ncommand = "another"')
+    assert machine.route("a.py", running=running) is None

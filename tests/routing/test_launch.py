@@ -167,3 +167,10 @@ def test_rust_gets_the_library_of_rustups_toolchain_or_says_how_to_add_it(machin
     launch = machine.launch("a.rs")
     assert launch != without
     assert [link.resolve() for link in Path(launch.env["RUST_SRC_PATH"]).iterdir()] == [library / "core"]
+
+
+def test_a_wrapped_typescript_server_starts_unless_it_would_load_the_checkouts(machine):
+    machine.install(TYPESCRIPT)
+    assert machine.launch("a.ts").obstacle is None
+    machine.files(".vscode/pnpify/typescript/lib/tsserver.js")
+    assert machine.launch("a.ts").obstacle is not None

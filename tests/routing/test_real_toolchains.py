@@ -81,11 +81,12 @@ async def test_the_projects_typescript_takes_over_when_it_appears(root, deck, pl
     assert [row.facts["typescript_source"] for row in await running(deck)] == [source]
 
 
-async def test_with_no_typescript_anywhere_the_answer_says_what_to_do(root, deck, tmp_path):
+async def test_with_no_typescript_anywhere_the_answer_says_what_to_do(root, deck, tmp_path, monkeypatch):
     require(TYPESCRIPT)
     alone = tmp_path / "alone/node_modules" / TYPESCRIPT
     shutil.copytree(TOOLS / "typescript-6/node_modules" / TYPESCRIPT, alone)
     configure(f'[servers.typescript]\ncommand = "{alone}/lib/cli.mjs"')
+    monkeypatch.setenv("PATH", str(tmp_path))
     write(root, WRONG_TYPE)
     answer = await deck.ask("diagnostics", paths=["a.ts"])
     assert answer.outcome == "failed"

@@ -1,6 +1,7 @@
 """Reading settings files, with errors that name the file."""
 
 import os
+import stat
 from typing import Any
 
 from lspdeck.model.errors import Invalid
@@ -11,13 +12,15 @@ def read_text(path: str) -> str | None:
     """The text without a byte-order mark, line ends as they are; None when the file does not exist."""
     if not os.access(path, os.F_OK):
         return None
-    if not os.path.isfile(path):
-        raise Invalid(f"{path} is not a regular file")
     try:
-        if os.path.getsize(path) > SETTINGS_FILE_BYTES:
+        status = os.stat(path)
+        if not stat.S_ISREG(status.st_mode):
+            raise Invalid(f"{path} is not a regular file")
+        if status.st_size > SETTINGS_FILE_BYTES:
             raise Invalid(f"{path} is over the limit of {SETTINGS_FILE_BYTES // MEGABYTE} MB for settings")
         with open(path, "rb") as file:
-            return file.read().decode("utf-8-sig")
+            # A checkout can link to a file of /proc, which claims to be empty and never ends.
+            return file.read().decode("utf-8-sig") if status.st_size else ""
     except FileNotFoundError:
         return None
     except OSError as error:

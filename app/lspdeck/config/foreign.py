@@ -59,6 +59,7 @@ def read_foreign(path: str) -> Table:
 
 def translate_server(name: str, entry: Any, where: str, plugin_root: str) -> tuple[str, Table]:
     """A server's id and its table. `where` names the entry in errors."""
+    name = "-".join(name.split())
     builtin = _builtin(name)
     server_id = builtin.id if builtin else name
     if isinstance(entry, bool):

@@ -98,12 +98,12 @@ WORDS = list_of(WORD, 'a list of names, such as ["one", "two"]')
 PATTERN = Shape("a regular expression", {"type": "string", "format": "regex"}, _is_pattern)
 ADDRESS = matching(_ADDRESS, 'an address such as "localhost:2087"')._replace(accepts=_is_address)
 SECONDS = Shape(
-    "a number of seconds, 0 or more",
+    "a number of seconds, 0 or more, without quotes",
     {"type": "number", "minimum": 0, "maximum": _LONGEST_WAIT},
     lambda value: type(value) in (int, float) and 0 <= value <= _LONGEST_WAIT,
 )
 DEADLINE = Shape(
-    "a number of seconds above 0",
+    "a number of seconds above 0, without quotes",
     {"type": "number", "exclusiveMinimum": 0, "maximum": _LONGEST_WAIT},
     lambda value: SECONDS.accepts(value) and value > 0,
 )

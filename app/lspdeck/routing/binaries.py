@@ -47,9 +47,6 @@ def locate(facts: Facts, server_id: str, root: str) -> Located:
             return Located(path, None if passed_over == path else passed_over)
         else:
             unusable = unusable or f"{facts.shown(path)} has no execute permission"
-    running = facts.running.get(server_id)
-    if running and running != passed_over:
-        return Located(running, passed_over)
     return Located(None, passed_over, unusable)
 
 
@@ -94,6 +91,9 @@ def _places(facts: Facts, spec: ServerSpec, root: str) -> Iterator[tuple[str, bo
     managed = [f"{managed_prefix(owner)}/bin" for owner in (spec.id, spec.extends) if owner]
     for path in _files([*managed, *_OWN_FOLDERS], names):
         yield path, True
+    running = facts.running.get(spec.id, "")
+    if os.path.basename(running) in names and exists(running):
+        yield running, not facts.is_off_limits(running)
 
 
 def _files(folders: list[str], names: tuple[str, ...]) -> list[str]:

@@ -17,6 +17,7 @@ from lspdeck.routing.survey import marked_folders, survey
 from lspdeck.state.failures import load_failures
 
 _INCIDENTAL_MARKERS = (".git", "package.json")
+_CUT_SHORT = "this workspace is too large to scan whole, so some servers appear only once they are used"
 _GROUPS = {"stopped": 1, "idle": 1, "superseded": 1, "missing": 2}
 
 
@@ -25,7 +26,10 @@ def build_status(facts: Facts, live: list[ServerRow]) -> Status:
     settings = facts.settings
     rows = [replace(row) for row in live]
     failures = load_failures(facts.workspace)
+    notes = list(settings.notes)
     if settings.enabled:
+        if survey(facts).cut_short:
+            notes.append(_CUT_SHORT)
         rows += _detected_rows(facts, {row.id for row in live})
         shown = {(row.id, row.root) for row in rows}
         rows += _rows_for_old_failures(facts, [key for key in failures if key not in shown])
@@ -36,9 +40,7 @@ def build_status(facts: Facts, live: list[ServerRow]) -> Status:
             row.origin, row.diagnostics_only = spec.origin, spec.diagnostics_only
             row.needs_trust = facts.needs_trust(spec)
     rows.sort(key=lambda row: (_GROUPS.get(row.state, 0), row.id, row.root))
-    return Status(
-        facts.workspace, rows, settings.enabled, settings.trusted, settings.error, [*settings.notes]
-    )
+    return Status(facts.workspace, rows, settings.enabled, settings.trusted, settings.error, notes)
 
 
 def detected(facts: Facts, spec: ServerSpec) -> list[Assignment]:

@@ -22,8 +22,6 @@ _TOOLCHAINS: dict[str | None, Callable[[Facts, Plan], None]] = {
 
 def plan_launch(facts: Facts, assignment: Assignment) -> Launch:
     spec, root, binary = assignment
-    if spec.tcp:
-        return Launch(spec, root, (), spec.init_options, spec.settings)
     plan = Plan(facts, assignment)
     if passed_over := locate(facts, spec.id, root).passed_over:
         plan.notes.append(passed_over_note(facts, passed_over))
@@ -33,7 +31,7 @@ def plan_launch(facts: Facts, assignment: Assignment) -> Launch:
     return Launch(
         spec,
         root,
-        (binary, *spec.args, *plan.args),
+        () if spec.tcp else (binary, *spec.args, *plan.args),
         init_options=merged(plan.init_options, spec.init_options),
         settings=merged(plan.settings, spec.settings),
         binary_stamp=tuple(number for path in plan.stamped for number in _stamp(path)),

@@ -73,7 +73,7 @@ def project_typescript(facts: Facts, root: str) -> Package | None:
 
 def package_beside(program: str, name: str) -> Package | None:
     """The package that Node would give this program, or this other package, for `require(name)`."""
-    for folder in ancestors(os.path.realpath(program)):
+    for folder in ancestors(os.path.realpath(program)) if os.path.isabs(program) else ():
         if package := read_package(os.path.join(folder, "node_modules", name)):
             return package
     return None

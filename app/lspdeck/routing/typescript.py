@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import replace
+from itertools import chain
 
 from lspdeck.config.trust import CURE
 from lspdeck.config.workspace import ancestors
@@ -20,6 +21,8 @@ from lspdeck.routing.project import (
 )
 
 _SERVER = "typescript-language-server"
+# Where that server looks for a TypeScript to run when it is given none.
+_PROJECT_PLACES = ("node_modules/typescript", YARN_SDK, ".pnpm/sdks/typescript", ".vscode/pnpify/typescript")
 _VUE_PLUGIN = "@vue/typescript-plugin"
 _NO_YARN_SDK = (
     "degraded: this Yarn Plug'n'Play project has no TypeScript SDK, so its packages will not resolve; "
@@ -96,8 +99,10 @@ def _library(facts: Facts, plan: Plan, configured: object) -> str | None:
         plan.notes.append(passed_over_note(facts, own.folder))
     if fallback := _fallback(facts, plan):
         return _record(facts, plan, fallback, "fallback")
-    # A wrapper script may know of a TypeScript that cannot be seen from here.
-    if not facts.settings.trusted or "/node_modules/" in os.path.realpath(plan.binary):
+    # A wrapper script may know of a TypeScript that cannot be seen from here, but prefers the project's.
+    is_wrapped = "/node_modules/" not in os.path.realpath(plan.binary)
+    places = (f"{folder}/{place}" for folder in facts.upward(plan.root) for place in _PROJECT_PLACES)
+    if not is_wrapped or (not facts.settings.trusted and any(map(exists, places))):
         in_project = "add TypeScript 6 or older to the project (`npm install --save-dev typescript@6`)"
         first = CURE if own and not facts.settings.trusted else in_project
         cure = f"{first}, or run `lspdeck install {plan.spec.id}`"
@@ -123,7 +128,7 @@ def _use_configured(facts: Facts, plan: Plan, configured: str) -> None:
 def _fallback(facts: Facts, plan: Plan) -> Package | None:
     """The TypeScript installed with the server, else the one that the settings or PATH offer."""
     offered = option(plan.spec.init_options, "tsserver", "fallbackPath")
-    for place in (plan.binary, offered, on_path(facts, "tsserver")):
+    for place in chain((plan.binary, offered), (on_path(facts, name) for name in ("tsserver", _SERVER))):
         package = package_beside(place, "typescript") if isinstance(place, str) else None
         if package and _has_tsserver(package) and not facts.is_off_limits(package.folder):
             return package
