@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _DEEPEST = 32
 _LONGEST_WAIT = 10**9
 
@@ -18,7 +17,10 @@ class Shape(NamedTuple):
 
 
 def _is_text(value: Any) -> bool:
-    return isinstance(value, str) and not _NOT_TEXT.search(value)
+    """JSON can spell a NUL or half a surrogate pair, which no command line or settings file can hold."""
+    if not isinstance(value, str) or "\0" in value:
+        return False
+    return value.isascii() or not re.search("[\ud800-\udfff]", value)
 
 
 def _is_json(value: Any, depth: int = 0) -> bool:
