@@ -1,5 +1,7 @@
 """Which files an edit can reach, and which diagnostics are the same ones moved."""
 
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -33,6 +35,8 @@ from tests.support.files import write
         ("a.ts", "export const f = (a: A): Promise<{\n  a: @;\n}> => g();\n", True),
         ("a.ts", "export const a = (b) || {\n  c: @,\n};\n", True),
         ("a.ts", "interface A {\n  f(a: A): {\n    b: @;\n  };\n}\n", True),
+        ("a.ts", "/** @param {@} a */\nexport function f(a) {}\n", False),
+        ("a.js", "/**\n * @param {A@} a\n */\nexport function f(a) {}\n", True),
         ("a.go", "func (a *A) f() (int, error) {\n\treturn @, nil\n}\n", False),
         ("a.go", "const (\n\tA = @\n)\n", True),
         ("a.h", "static int f(void)\n{\n  return @;\n}\n", False),
@@ -41,7 +45,7 @@ from tests.support.files import write
     ],
 )
 def test_whether_an_edit_shows_from_outside(name, template, shows):
-    before, after = (surface(Source(name, template.replace("@", digit).encode())) for digit in "12")
+    before, after = (surface(Source(name, re.sub("@(?!param)", digit, template).encode())) for digit in "12")
     assert (before != after) == shows
 
 
@@ -63,6 +67,26 @@ def test_an_unclosed_bracket_in_a_body_shows():
             },
             ["uses.py"],
             id="only the users of what changed",
+        ),
+        pytest.param(
+            {
+                "lib.py": "def f(a=@) -> int:\n    return 0\n",
+                "calls.py": "from lib import f\ndef g():\n    return f()\nalias = f\n",
+                "beyond_a_call.py": "from calls import g\n",
+                "beyond_an_alias.py": "from calls import alias\n",
+            },
+            ["beyond_an_alias.py", "calls.py"],
+            id="new parameters stop at a call",
+        ),
+        pytest.param(
+            {
+                "lib.py": "if True:\n    LIMIT = @\n",
+                "a.py": "from lib import LIMIT\nclass A:\n    def most(self):\n        return LIMIT\n",
+                "uses_the_member.py": "from a import A\nA().most()\n",
+                "uses_the_rest.py": "from a import A\n",
+            },
+            ["a.py", "uses_the_member.py"],
+            id="one member of a class",
         ),
         pytest.param(
             {

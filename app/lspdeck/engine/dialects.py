@@ -5,7 +5,7 @@ It decides only which files the servers are asked about. When in doubt, a rule h
 
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 _NEVER = re.compile(r"(?!)")
 _ALWAYS = re.compile(r"")
@@ -27,6 +27,8 @@ class Dialect:
     comment: re.Pattern[str] = re.compile(r"(//|/\*|\*[ /]|\*$)")
     directive: re.Pattern[str] = _NEVER
     """A comment that the compiler reads."""
+    prose: re.Pattern[str] = _NEVER
+    """A string of many lines, as a named group; or anything else in which its quotes mean nothing."""
     function_start: re.Pattern[str] = _NEVER
     header_end: re.Pattern[str] = re.compile(r"\{$")
     """Found in a header whose next line is the first of a body."""
@@ -38,13 +40,22 @@ class Dialect:
     """What shows from outside a body, whatever its header says."""
     keeps_bodies: re.Pattern[str] = _NEVER
     """Found in a file whose function bodies are compiled as part of the files that use them."""
-    module_as_value: re.Pattern[str] = _NEVER
+    module_as_value: re.Pattern[str] | None = None
     """A whole module, named in group 1 by its import, that is then used other than to reach one name."""
+    type_start: re.Pattern[str] = _NEVER
+    conditional: re.Pattern[str] = _NEVER
+    """The start of a block whose statements belong to the scope around it."""
+    is_private: re.Pattern[str] = _NEVER
+    """The start of a block that importers do not run."""
     declaration: re.Pattern[str] = _NEVER
-    """The start of a top-level statement that declares only the names in its groups."""
+    """The start of a statement that declares one name: the last group, after that of its receiver if any."""
+    member: re.Pattern[str] = _NEVER
+    """The same within a type, for a member that is used by its name."""
+    effect: re.Pattern[str] = _NEVER
+    """The start of a statement that declares nothing."""
     nameless: re.Pattern[str] = _NEVER
     """A statement whose effect reaches importers under names that it does not show."""
-    keywords: frozenset[str] = frozenset()
+    keyword: re.Pattern[str] = _NEVER
 
 
 _PYTHON = Dialect(
@@ -57,49 +68,46 @@ _PYTHON = Dialect(
     index_names=("__init__",),
     comment=re.compile(r"#"),
     directive=re.compile(r"#\s*type:"),
+    prose=re.compile(
+        r'(?P<prose>"""(?:[^"\\]++|\\.|"(?!""))*+"""|'
+        r"'''(?:[^'\\]++|\\.|'(?!''))*+''')"
+        r"""|#[^\n]*|"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'""",
+        re.DOTALL,
+    ),
     function_start=re.compile(r"(async\s+)?def\s"),
-    header_end=re.compile(r":$"),
+    header_end=re.compile(r":(\s*#.*)?$"),
     declared_result=re.compile(r"(?!async).*\)\s*->|.*\)\s*->(?!.*Async)"),
     gives_result=re.compile(r"\b(return[ \t]+\S|yield\b|raise\b|exit\b|while True)"),
-    leaks=re.compile(r"\b(self|cls)\.\w+\s*(:|,.*=|=(?!=))|\bas\s+self\.|^\s*global\s", re.MULTILINE),
+    leaks=re.compile(
+        r"(?:^[ \t]*|[=:;] *)\(?(?:[\w.]+, *)*(?:self|cls)\.\w+(?:, *[\w.]+)*\)? *(?::[^\n]*\w|=(?!=))"
+        r"|\b(?:as|for) self\.\w+|^\s*global\s",
+        re.MULTILINE,
+    ),
+    type_start=re.compile(r"class\s"),
+    conditional=re.compile(r"(if|try)\b"),
+    is_private=re.compile(r"if __name__ == .__main__.:"),
     declaration=re.compile(r"(?:async\s+def|def|class|type)\s+(\w+)|(?!__all__|try\b|else\b)(\w+)\s*[:=]"),
+    member=re.compile(r"(?:async\s+)?def\s+(?!__\w+__)(\w+)"),
+    effect=re.compile(r"(?!__all__)[\w.]+\(|\"\"$|(assert|raise|pass)\b"),
     nameless=re.compile(r"\bimport\s*\*|^def __getattr__", re.MULTILINE),
-    keywords=frozenset(
-        (
-            "from",
-            "import",
-            "as",
-            "if",
-            "else",
-            "elif",
-            "try",
-            "except",
-            "def",
-            "class",
-            "return",
-            "in",
-            "is",
-            "not",
-        )
-    )
-    | {"and", "or", "for", "pass", "None", "True", "False", "self", "__name__", "__main__", "TYPE_CHECKING"},
+    keyword=re.compile(
+        "from|import|as|if|else|elif|try|except|def|class|return|in|is|not|and|or|for|pass|None|True|False|self"
+    ),
 )
 
 _MODIFIERS = r"(?:(?:export|declare|abstract|async|public|private|protected|static|override|readonly)\s+)*"
-_SCRIPT = Dialect(
+_TYPESCRIPT = Dialect(
     "script",
     imports=re.compile(
-        r"""(?:\b(?:import|export)\b(?P<names>[^;'"`=()]{0,8000}?)\bfrom|\b(?:import|require)\s*\(?|<reference\s+path=)"""
+        r"""(?:\b(?:import|export)\b[^;'"`=()]{0,8000}?\bfrom|\b(?:import|require)\s*\(?|<reference\s+path=)"""
         r"""\s*['"](?P<module>[^'"\n]+)['"]"""
     ),
     index_names=("index",),
     module_as_value=re.compile(
         r"\bimport\s+(?:type\s+)?\*\s+as\s+([\w$]+).*\n(?=(?s:.*?)(?<![\w$./-])\1(?![\w$./'\"-]))"
     ),
-    is_global=re.compile(
-        r"(?s).*?\bdeclare\s+(global|module)\b|(?!.*\b(import|export|exports|require)\b)",
-    ),
-    directive=re.compile(r"///|.*@(param|returns?|type|typedef|template|property|callback|overload)\b.*\{"),
+    is_global=re.compile(r"(?s).*?\bdeclare\s+(global|module)\b|(?!.*\b(import|export|exports|require)\b)"),
+    directive=re.compile(r"///"),
     function_start=re.compile(
         rf"{_MODIFIERS}(?:(?:default\s+)?(?:async\s+)?function\b"
         r"|(?:const|let)\s+[\w$]+[^=]*=\s*(?:async\s*)?(?:function\b|[(<])"
@@ -112,36 +120,30 @@ _SCRIPT = Dialect(
     declared_result=re.compile(r".*\)\s*:[^=()]*(=>\s*)?\{$"),
     gives_result=re.compile(r"\b(return[ \t]+[^;\s]|yield\b|throw\b)"),
     leaks=re.compile(r"\bthis\.[\w$]+\s*=(?!=)|\bexports\b"),
+    type_start=re.compile(rf"{_MODIFIERS}class\s"),
     declaration=re.compile(
         rf"{_MODIFIERS}(?:function\*?|class|interface|type|(?:const\s+)?enum|namespace|const|let|var)\s+([\w$]+)"
     ),
+    member=re.compile(rf"{_MODIFIERS}(?:[gs]et\s+)?(?!constructor|then\b)([\w$]+)\s*[(<]"),
+    effect=re.compile(r"(describe|it|test|console\.\w+)\("),
     nameless=re.compile(
-        r"\bexport\s*(\*|=|default\b)|\bas\s+default\b|\{\s*default\b|\bmodule\.exports\b|^<", re.M
+        r"\bexport\s*(\*|=|default\b)|\bas\s+default\b|\{\s*default\b|\bmodule\.exports\b|@typedef|@callback|^<",
+        re.MULTILINE,
     ),
-    keywords=frozenset(
-        (
-            "import",
-            "export",
-            "from",
-            "as",
-            "type",
-            "const",
-            "let",
-            "var",
-            "function",
-            "return",
-            "if",
-            "else",
-            "new",
-        )
-    )
-    | {"default", "require", "async", "await", "js", "ts", "true", "false", "null", "undefined", "this"},
+    keyword=re.compile(
+        "import|export|from|as|type|const|let|var|function|return|if|else|new|default|require|async|await"
+        "|js|ts|true|false|null|undefined|this"
+    ),
+)
+# JavaScript's types are written in its comments.
+_JAVASCRIPT = replace(
+    _TYPESCRIPT, directive=re.compile(r"///|.*@(param|returns?|type|typedef|template|property|callback)\b")
 )
 
 _GO = Dialect(
     "go",
     imports=re.compile(
-        r'^[ \t]*(?:import[ \t]+)?(?P<names>[\w.]+[ \t]+)?"(?P<module>[^"\s]+)"[ \t]*(?://|\r?$)', re.M
+        r'^[ \t]*(?:import[ \t]+)?(?:[\w.]+[ \t]+)?"(?P<module>[^"\s]+)"[ \t]*(?://|\r?$)', re.MULTILINE
     ),
     shares_folder=True,
     directive=re.compile(r"//go:|// \+build"),
@@ -150,10 +152,8 @@ _GO = Dialect(
     declaration=re.compile(
         r"func\s*\([^)]*?(\w+)(?:\[.*?\])?\)\s*(\w+)|(?:func|type|var|const)\s+(\w+)\b(?!,)"
     ),
-    nameless=re.compile(r"^(package\s|//go:build|// \+build)", re.MULTILINE),
-    keywords=frozenset(
-        ("import", "const", "var", "type", "func", "struct", "iota", "nil", "string", "int", "error")
-    ),
+    nameless=re.compile(r"^package\s", re.MULTILINE),
+    keyword=re.compile("const|var|type|func|struct|iota|nil|string|int|error"),
 )
 
 _C = Dialect(
@@ -173,7 +173,8 @@ _BY_EXTENSION = {
     extension: dialect
     for extensions, dialect in (
         ("py pyi", _PYTHON),
-        ("ts tsx mts cts js jsx mjs cjs vue svelte astro", _SCRIPT),
+        ("ts tsx mts cts", _TYPESCRIPT),
+        ("js jsx mjs cjs vue svelte astro", _JAVASCRIPT),
         ("go", _GO),
         ("c h cc cpp cxx hpp hxx m mm", _C),
         ("json jsonc yaml yml md markdown html htm css scss sass less dockerfile sh bash zsh mod sum", _DATA),

@@ -1,95 +1,154 @@
-"""What other files can see of a file: its top-level statements, without the bodies that tell them nothing.
+"""What other files can see of a file: its statements and members, without the bodies that tell them nothing.
 
 Nesting is read from indentation. Code that is laid out otherwise keeps its bodies, which only costs time.
 """
 
-from dataclasses import dataclass
+import re
+from collections.abc import Iterator
 from functools import lru_cache
+from typing import NamedTuple
 
 from lspdeck.engine.dialects import Dialect, dialect_of
-from lspdeck.workspace.text import WORD, Source
+from lspdeck.workspace.text import LINE_BREAK, WORD, Source
 
 _LONGEST_HEADER = 60
-_CONTINUES = (")", "]", "}", "{", ">", "else", "elif", "except", "finally")
+_CONTINUES = re.compile(r"[)\]}{>]|(else|elif|except|finally)\b")
+_OPENS_A_BLOCK = re.compile(r"[:{]$")
+_ASSIGNED = re.compile(r"([^=(]*)=(?![=>])")
+_OWN_ATTRIBUTE = re.compile(r"\b(?:self|cls|this)\.([\w$]+)")
 
 
-@dataclass(frozen=True, slots=True)
-class Statement:
+class Statement(NamedTuple):
     text: str
     words: frozenset[str]
-    declared: frozenset[str]
-    """The names under which other code can depend on it."""
-    is_import: bool
-    is_nameless: bool
+    names: frozenset[str]
+    """The names by which other code reaches it."""
+    owner: str | None = None
+    """The type that it is a member of, which can be depended on as a whole."""
+    is_import: bool = False
+    is_nameless: bool = False
+    signature: tuple[str, str, str] | None = None
+    """For a function whose body shows nothing: the text before, of and after its parameters."""
 
 
 @lru_cache(maxsize=64)
 def surface(source: Source) -> tuple[Statement, ...]:
     dialect = dialect_of(source.path)
-    groups: list[list[str]] = []
-    lines = [line.rstrip() for line in source.lines if _counts(dialect, line.strip())]
-    for line in lines if dialect.keeps_bodies.search(source.text) else _without_bodies(dialect, lines):
-        is_attached = groups and (
-            groups[-1][-1].startswith("@") or dialect.directive.match(groups[-1][-1].lstrip())
+    may_drop_bodies = not dialect.keeps_bodies.search(source.text)
+    return tuple(_Reader(dialect, may_drop_bodies).statements(list(_code_lines(dialect, source)), "", None))
+
+
+class _Reader:
+    def __init__(self, dialect: Dialect, may_drop_bodies: bool) -> None:
+        self._dialect = dialect
+        self._may_drop_bodies = may_drop_bodies
+
+    def statements(self, lines: list[str], context: str, owner: str | None) -> Iterator[Statement]:
+        """`context` is the headers of the blocks around the lines, so that a change there changes these."""
+        for block in _blocks(lines):
+            start = next(
+                (number for number, line in enumerate(block) if not line.lstrip().startswith("@")), 0
+            )
+            head, end = block[start].lstrip(), _header_end(block, start)
+            header, depth = _joined(block[start:end]), _indent(block[0])
+            inner = [line for line in block[end:] if _indent(line) > depth]
+            frame = _joined([*block[:end], *(line for line in block[end:] if _indent(line) <= depth)])
+            is_type = owner is None and self._dialect.type_start.match(head)
+            if self._dialect.is_private.match(head):
+                continue
+            if inner and _OPENS_A_BLOCK.search(header) and (is_type or self._dialect.conditional.match(head)):
+                outer = self._statement(context + frame, head, owner)
+                if is_type:
+                    yield outer
+                own = next(iter(outer.names), None) if is_type else owner
+                yield from self.statements(inner, f"{context}{frame}\n", own)
+            elif self._shows_no_body(header, "\n".join(inner), block[end:]):
+                text = f"{context}{frame} {_balance(inner)}"
+                yield self._statement(text, head, owner, _split_signature(text, header))
+            else:
+                yield self._statement(context + "\n".join(block), head, owner)
+
+    def _shows_no_body(self, header: str, body: str, rest: list[str]) -> bool:
+        dialect = self._dialect
+        # Anything after the line that closes the body is not part of it.
+        closers = [number for number, line in enumerate(rest) if _indent(line) < _indent(rest[0])]
+        return bool(
+            self._may_drop_bodies
+            and closers in ([], [len(rest) - 1])
+            and dialect.function_start.match(header)
+            and dialect.header_end.search(header)
+            and (dialect.declared_result.match(header) or not dialect.gives_result.search(body))
+            and not dialect.leaks.search(body)
         )
-        if groups and (
-            line[0].isspace()
-            or line.startswith(_CONTINUES)
-            or (is_attached and not groups[-1][-1][0].isspace())
-        ):
-            groups[-1].append(line)
-        else:
-            groups.append([line])
-    return tuple(_statement(dialect, group) for group in groups)
+
+    def _statement(
+        self, text: str, head: str, owner: str | None, signature: tuple[str, str, str] | None = None
+    ) -> Statement:
+        dialect = self._dialect
+        words = frozenset(word for word in WORD.findall(text) if not dialect.keyword.fullmatch(word))
+        is_nameless = dialect.nameless.search(text) is not None
+        if owner:
+            assignments = " ".join(found[0] for found in dialect.leaks.finditer(text))
+            member = dialect.member.match(head)
+            names = {member[1] if member else owner, *_OWN_ATTRIBUTE.findall(assignments)}
+            return Statement(text, words, frozenset(names), owner, False, is_nameless, signature)
+        if declaration := dialect.declaration.match(head):
+            *receiver, name = filter(None, declaration.groups())
+            return Statement(
+                text, words, frozenset([name]), next(iter(receiver), None), False, is_nameless, signature
+            )
+        is_import = dialect.imports is not None and re.match(r"(import|from|export)\b", head) is not None
+        if dialect.effect.match(head):
+            return Statement(text, words, frozenset(), is_nameless=is_nameless)
+        assigned = None if is_import or "__all__" in head else _ASSIGNED.match(head)
+        names = set(WORD.findall(assigned[1])) if assigned else set(words)
+        return Statement(text, words, words & names, None, is_import, is_nameless)
 
 
-def _statement(dialect: Dialect, lines: list[str]) -> Statement:
-    text = "\n".join(lines)
-    words = frozenset(WORD.findall(text)) - dialect.keywords
-    head = next((line for line in lines if not line.startswith("@") and not dialect.comment.match(line)), "")
-    is_nameless = dialect.nameless.search(text) is not None
-    if declaration := dialect.declaration.match(head):
-        return Statement(text, words, frozenset(filter(None, declaration.groups())), False, is_nameless)
-    is_import = dialect.imports is not None and head.startswith(("import", "from", "export"))
-    return Statement(text, words, words, is_import, is_nameless)
-
-
-def _without_bodies(dialect: Dialect, lines: list[str]) -> list[str]:
-    kept, position = [], 0
-    while position < len(lines):
-        start = _body_start(dialect, lines, position)
-        kept += lines[position : start or position + 1]
-        if start is None:
-            position += 1
+def _code_lines(dialect: Dialect, source: Source) -> Iterator[str]:
+    """Without blank lines and comments. A comment that the compiler reads becomes a decorator."""
+    directives: list[str] = []
+    code = dialect.prose.sub(lambda found: '""' if found.lastgroup else found[0], source.text)
+    for line in LINE_BREAK.split(code):
+        if not (text := line.strip()):
             continue
-        end, depth = start, _indent(lines[position])
-        while end < len(lines) and _indent(lines[end]) > depth:
-            end += 1
-        header, body = _joined(lines[position:start]), "\n".join(lines[start:end])
-        shows_nothing = dialect.declared_result.match(header) or not dialect.gives_result.search(body)
-        kept += (
-            [f" {_balance(body)}"] if shows_nothing and not dialect.leaks.search(body) else lines[start:end]
-        )
-        position = end
-    return kept
+        if not dialect.comment.match(text):
+            yield from (f"{line[: _indent(line)]}@{directive}" for directive in directives)
+            yield line.rstrip()
+            directives = []
+        elif dialect.directive.match(text):
+            directives.append(text)
+    yield from (f"@{directive}" for directive in directives)
 
 
-def _counts(dialect: Dialect, line: str) -> bool:
-    return bool(line) and (not dialect.comment.match(line) or dialect.directive.match(line) is not None)
+def _blocks(lines: list[str]) -> list[list[str]]:
+    """Each statement at the outermost level, with its decorators and all that is nested in it."""
+    blocks: list[list[str]] = []
+    depth, is_decorated = min(map(_indent, lines), default=0), False
+    for line in lines:
+        is_outermost = _indent(line) == depth and not _CONTINUES.match(line, depth)
+        if not blocks or (is_outermost and not is_decorated):
+            blocks.append([])
+        blocks[-1].append(line)
+        if is_outermost:
+            is_decorated = line.startswith("@", depth)
+    return blocks
 
 
-def _body_start(dialect: Dialect, lines: list[str], first: int) -> int | None:
-    """The line after the header, when a function's header starts at this line."""
-    if not dialect.function_start.match(lines[first].lstrip()):
-        return None
+def _header_end(block: list[str], start: int) -> int:
+    """The line after the one that closes the header's parentheses, or after a brace below that."""
     open_parentheses = 0
-    for number in range(first, min(first + _LONGEST_HEADER, len(lines))):
-        open_parentheses += lines[number].count("(") - lines[number].count(")")
+    for number in range(start, min(start + _LONGEST_HEADER, len(block))):
+        open_parentheses += block[number].count("(") - block[number].count(")")
         if open_parentheses <= 0:
-            is_brace_below = lines[number + 1 : number + 2] == [lines[first][: _indent(lines[first])] + "{"]
-            end = number + 1 + is_brace_below
-            return end if dialect.header_end.search(_joined(lines[first:end])) else None
-    return None
+            return number + 1 + (_joined(block[number + 1 : number + 2]) == "{")
+    return len(block)
+
+
+def _split_signature(text: str, header: str) -> tuple[str, str, str] | None:
+    found = re.fullmatch(r"((?:func \(.*?\) )?[^(]*\()(.*?)(\)(?: \(.*\))?[^()]*)", header)
+    before, _, after = text.rpartition(header)
+    return (before + found[1], found[2], found[3] + after) if found else None
 
 
 def _joined(lines: list[str]) -> str:
@@ -100,11 +159,9 @@ def _indent(line: str) -> int:
     return len(line) - len(line.lstrip())
 
 
-def _balance(body: str) -> str:
+def _balance(lines: list[str]) -> str:
     """An unclosed bracket, string or comment swallows what follows the body, so it is part of the surface."""
-    pairs = [body.count(opener) - body.count(closer) for opener, closer in ("()", "[]", "{}")]
+    body = "".join(lines)
+    pairs = [body.count(opener) - body.count(closer) for opener, closer in ("()", "[]", "{}", ("/*", "*/"))]
     quotes = [body.count(quote) % 2 for quote in ('"""', "'''", "`")]
-    return "".join(
-        f"<{'+' * number}{'-' * -number}>"
-        for number in (*pairs, *quotes, body.count("/*") - body.count("*/"))
-    )
+    return "".join(f"<{'+' * number}{'-' * -number}>" for number in (*pairs, *quotes))
