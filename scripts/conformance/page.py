@@ -27,13 +27,13 @@ server through lspdeck's operations on a sample of a few files. This run: {today
 | ✗ | The answer was wrong, or the operation failed |
 | (empty) | Not asked |
 
-- **Installed by**: the recipes whose server passed its handshake. With none, the server came from PATH.
+- **Recipe**: the recipes whose server passed its handshake; with none, it came from PATH.
 - **References**: the first question after a cold start, asked from the declaration.
 - **Diagnostics**: a file is broken and mended on disk {rounds} times, and asked about at once each time.
 - **Imports**: the same, but the change is to a file that it imports.
-- **Also answers**: operations that gave a `complete` answer, whose content was not checked.
+- **Also**: operations that gave a `complete` answer, whose content was not checked.
 
-| Server | Version | Installed by | Definition | References | Hover | Symbols | Diagnostics | Imports | Also answers |
+| Server | Version | Recipe | Definition | References | Hover | Symbols | Diagnostics | Imports | Also |
 | --- | --- | --- | --- | --- | --- | --- | --- | --- | --- |
 {tried}
 

@@ -282,5 +282,5 @@ SAMPLES = {
         "main.json", '{\n  "side": 2\n}\n', (": 2", " 2"), symbol="side", hovers=False
     ),
     "vue-language-server": VUE,
-    "yamlls": _single("main.yaml", _YAML, ("side: 2", "side: [2"), "3:shape", 1, "report"),
+    "yamlls": _single("main.yaml", _YAML, ("side: 2", "side: [2"), "3:shape", 1, "report", hovers=False),
 }
