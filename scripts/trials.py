@@ -1,4 +1,4 @@
-"""Scripted breaking edits on third-party projects: does `changed` name the files that the batch checker does?"""
+"""Breaking edits on third-party projects: does `changed` name the same files as the batch checker?"""
 
 import argparse
 import asyncio

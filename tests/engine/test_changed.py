@@ -159,6 +159,16 @@ async def test_code_without_a_server_is_never_called_clean(shop):
     assert len(answer.warnings) == 1
 
 
+async def test_an_unreadable_file_and_changed_settings_are_never_called_clean(shop):
+    shop.write({USERS[0]: PYTHON.text(0).encode("utf-16")})
+    answer = await shop.ask("changed")
+    assert answer.outcome == "partial"
+    assert "UTF-16" in answer.notes[0]
+    shop.replace("pyproject.toml", "shop", "store")
+    assert "pyproject.toml changed" in (await shop.ask("changed")).notes[0]
+    assert await broken(shop) == []
+
+
 async def test_a_replay_leaves_the_server_with_the_disk(shop):
     shop.replace(LIBRARY, *PYTHON.signature)
     assert await broken(shop) == USERS

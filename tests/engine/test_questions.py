@@ -126,7 +126,9 @@ async def test_a_folder_with_two_languages_and_a_linter(deck):
     )
 
     deck.replace("go/go.mod", "go 1.22", "nonsense here")
-    assert await deck.errors("go/go.mod")
+    answer = await deck.ask("diagnostics", paths=["go/go.mod"])
+    assert (answer.outcome, answer.diagnostics[0].line) == ("partial", 3)
+    assert "gopls reports: Error loading workspace" in answer.notes[0]
 
 
 async def test_a_linter_alone_gives_a_partial_answer(deck):

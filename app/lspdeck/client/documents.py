@@ -24,6 +24,7 @@ class Document:
     version: int
     sees_others_as_of: int
     """The generation at which it was opened, moved on for as long as only its own text changes."""
+    has_changed: bool = False
 
 
 class Documents:
@@ -153,7 +154,7 @@ class Documents:
         server, uri = self._server, to_uri(source.path)
         document.sees_others_as_of += document.sees_others_as_of == self.generation
         self.generation += 1
-        document.source, document.version = source, next(self._versions)
+        document.source, document.version, document.has_changed = source, next(self._versions), True
         text = server.positions.text_to_send(source)
         change = {
             "textDocument": {"uri": uri, "version": document.version},

@@ -68,6 +68,8 @@ _WORKSPACE = {
         "resourceOperations": ["create", "rename", "delete"],
         "failureHandling": "transactional",
     },
+    # Every answer is pulled afresh. oxlint offers pulling only to a client that says this.
+    "diagnostics": {"refreshSupport": True},
     "configuration": True,
     "workspaceFolders": True,
     "didChangeConfiguration": _DYNAMIC,

@@ -24,7 +24,7 @@ class Readiness:
     @property
     def doubt(self) -> str | None:
         """Why, by the server's own account, even its finished answers may be wrong."""
-        return None
+        return self._server.work.trouble
 
     def on_open(self) -> None: ...
 

@@ -59,7 +59,7 @@ class Server:
         self.output = Output(self.spec.env.values())
         self.capabilities = Capabilities()
         self.positions = Positions(self.spec, "utf-16")
-        self.work = Work()
+        self.work = Work(self.spec.trouble_pattern)
         self.pushes = Pushes()
         self.access = Access()
         self.documents = Documents(self, is_watched)
@@ -138,7 +138,7 @@ class Server:
     async def barrier(self) -> None:
         """Return once the server has read what we sent, and we have read what it sent before that."""
         with suppress(Unsupported, Failed, TimeoutError):
-            await asyncio.wait_for(self.connection.request("$/lspdeck/barrier", {}), _BARRIER_SECS)
+            await asyncio.wait_for(self.connection.request("lspdeck/barrier", {}), _BARRIER_SECS)
         # A server may ignore a method that it does not know, and is not hung for that.
         self.connection.owes_reply_since = None
 
@@ -206,6 +206,10 @@ class Server:
             raise self.gone
         self.wanted.set()
         self.documents.catch_up()
+        # Where opening a file is costly, that waits for a question about the whole project.
+        if self.unindexed and not self.checker.rechecks_each_change:
+            with self.documents.holding(self.unindexed):
+                self.unindexed.clear()
 
     async def _start(self) -> None:
         try:

@@ -82,6 +82,7 @@ SERVER_KEYS: Keys = {
         "The sign that project-wide answers are complete.",
     ),
     "readiness_pattern": (PATTERN, "The log message or progress token that `readiness` waits for."),
+    "trouble_pattern": (PATTERN, "The title of progress by which the server says that it cannot load."),
     "diagnostics_strategy": (
         one_of("auto", "pull", "push", "tsserver", "reopen", "cargo-check"),
         "How to get a file's complete diagnostics.",
@@ -93,7 +94,7 @@ SERVER_KEYS: Keys = {
     "push_only_types": (WORDS, "File types whose diagnostics cannot be pulled from this server."),
     "settle_ms": (whole_number(0), "How long a server that pushes in waves must be quiet."),
     "restart_on": (WORDS, "Patterns for files and package folders whose change needs a restart."),
-    "opens_changed_files": (FLAG, "The server ignores news of changed files, so they are opened."),
+    "opens_changed_files": (FLAG, "The server is deaf or slow to changed files, so they are opened."),
     "counts_byte_order_mark": (FLAG, "The server counts a byte-order mark as a column."),
     "extra_line_breaks": (TEXT, "Further characters that end a line for this server."),
     "unused_codes": (WORDS, "Codes of unused-code findings that the server does not tag as such."),

@@ -139,6 +139,9 @@ class Job:
                 sources = stack.enter_context(part.documents.holding(paths))
             await self.until_ready(server, whole_project)
             yield sources
+        for part in server.parts:
+            if part.readiness.doubt:
+                self.answer.weaken(f"{part.id} reports: {part.readiness.doubt}")
 
     async def until_ready(self, server: Server, whole_project: bool) -> None:
         reserve = min(self.request.timeout / 5, 2.0) if whole_project else 0.0
@@ -153,8 +156,6 @@ class Job:
                     self.report(_activity(part))
             if not is_ready:
                 self.answer.weaken(_activity(part))
-            if part.readiness.doubt:
-                self.answer.weaken(f"{part.id} reports: {part.readiness.doubt}")
 
     def what_is_open(self, answered: Container[str] = ()) -> str:
         """What the job was waiting for when its time ran out, apart from the servers that have answered."""

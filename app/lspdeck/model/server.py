@@ -70,6 +70,8 @@ class ServerSpec:
     """`auto`, `immediate`, `log-message`, `server-status` or `index-progress`."""
     readiness_pattern: str | None = None
     """The log message, or the progress token, that `readiness` waits for."""
+    trouble_pattern: str | None = None
+    """The title of progress that is no work, but stays for as long as the project cannot be loaded."""
     diagnostics_strategy: str = "auto"
     """`auto`, `pull`, `push`, `tsserver`, `reopen` or `cargo-check`."""
     project_scope: str | None = None
@@ -81,7 +83,7 @@ class ServerSpec:
     restart_on: tuple[str, ...] = ()
     """Patterns for file names, and for package folders such as `node_modules`, that it rereads unreliably."""
     opens_changed_files: bool = False
-    """It ignores news of changed files, so they have to be opened."""
+    """It ignores news of changed files, or acts on it late, so they have to be opened."""
     counts_byte_order_mark: bool = False
     extra_line_breaks: str = ""
     """Characters that end a line for this server, though not in the protocol."""

@@ -34,16 +34,13 @@ class PushChecker(Checker):
             document, generation = documents.get(path), documents.generation
             if document and self._sure_of.get(path) == (document.version, generation) and self._latest(path):
                 return server.pushes.latest[path].items
-            if not (document and document.sees_others_as_of == generation and self._is_unambiguous(path)):
+            # An unnumbered push could be about an earlier text, unless the document is opened anew.
+            if not (document and document.sees_others_as_of == generation and server.pushes.are_versioned):
                 await self._reopen(path)
             items = await self._settled(path)
             if document := documents.get(path):
                 self._sure_of[path] = (document.version, generation)
             return items
-
-    def _is_unambiguous(self, path: str) -> bool:
-        """Whether the next push cannot be taken for one about an earlier text."""
-        return self._server.pushes.are_versioned
 
     async def _reopen(self, path: str) -> None:
         # Only opening makes every server push again, and read the file's imports afresh.
@@ -61,8 +58,9 @@ class PushChecker(Checker):
         if document is None or push is None:
             return None
         if push.version is None:
-            # A server that numbers its pushes leaves only the one that clears a closed file unnumbered.
-            return None if self._server.pushes.are_versioned and not push.items else push
+            # Where others are numbered, such a push clears a closed file or is about an earlier text.
+            is_first = push.items and not document.has_changed
+            return push if is_first or not self._server.pushes.are_versioned else None
         return push if push.version == document.version else None
 
     async def _first(self, path: str) -> None:
@@ -76,10 +74,22 @@ class PushChecker(Checker):
         while True:
             await self._first(path)
             push = server.pushes.latest[path]
-            quiet_ms = max(server.spec.settle_ms, self._UNVERSIONED_SETTLE_MS if push.version is None else 0)
-            remaining = push.at + quiet_ms / 1000 - time.monotonic()
-            if not await server.until(lambda push=push: self._latest(path) is not push, remaining):  # type: ignore[misc]
+            if not await self._is_superseded(path, push):
                 return push.items
+
+    async def _is_superseded(self, path: str, push: Push) -> bool:
+        """Whether another wave follows. A server that pushes in waves may be indexing between them."""
+        server = self._server
+        quiet_ms = max(server.spec.settle_ms, self._UNVERSIONED_SETTLE_MS if push.version is None else 0)
+        while quiet_ms:
+            await server.until(lambda: not server.work.is_running())
+            quiet_since = max(push.at, server.work.last_ended_at)
+            remaining = quiet_since + quiet_ms / 1000 - time.monotonic()
+            if await server.until(lambda: self._latest(path) is not push, remaining):
+                return True
+            if not server.work.is_running() and server.work.last_ended_at <= quiet_since:
+                break
+        return False
 
 
 class Reopen(PushChecker):

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from lspdeck.engine.callers import Caller, digest_of
+from lspdeck.engine.dialects import dialect_of
 from lspdeck.engine.job import Job
 from lspdeck.engine.slot import restarts_on
 from lspdeck.engine.turns import in_turns
@@ -33,6 +34,8 @@ class History:
         self._job = job
         self._caller = caller
         self._store = job.parts.callers
+        self.unreadable: list[str] = []
+        """Why some edited source files have no text."""
 
     async def begin(self) -> None:
         """With nothing recorded, the earlier state is git's."""
@@ -74,6 +77,8 @@ class History:
         edits = {}
         async for path in in_turns(paths):
             now = self._job.disk.read(path)
+            if now is None and os.path.isfile(path) and not dialect_of(path).is_data:
+                self._note_unreadable(path)
             if path in caller.texts:
                 digest = caller.texts[path]
                 is_same = digest == (digest_of(now.data) if now else None)
@@ -112,6 +117,12 @@ class History:
     def settle(self, edit: Edit) -> None:
         self._caller.texts[edit.path] = self._store.keep_text(edit.now.data if edit.now else None)
         self._caller.unreported.discard(edit.path)
+
+    def _note_unreadable(self, path: str) -> None:
+        try:
+            self._job.source(path)
+        except DeckError as error:
+            self.unreadable.append(str(error))
 
     async def _differing(self) -> set[str]:
         job, caller = self._job, self._caller

@@ -85,6 +85,8 @@ class _Report:
         for path in self._must_serve:
             if path not in self._edits and not os.path.isdir(path):
                 job.source(path)
+        for reason in history.unreadable:
+            job.answer.weaken(f"not checked: {reason}")
         first = [*self._edits, *(path for path in self._must_serve if not os.path.isdir(path))]
 
         # The edited files are with their servers while we work out who else is affected.
@@ -94,8 +96,9 @@ class _Report:
             await checking
         finally:
             checking.cancel()
-        await self._check([*self._edits, *caller.pending], with_linters=True)
-        await self._check([*dependents, *await self._troubled()], with_linters=False)
+        edited_earlier = [path for path in caller.pending if path in caller.older_texts]
+        await self._check([*self._edits, *edited_earlier], with_linters=True)
+        await self._check([*caller.pending, *dependents, *await self._troubled()], with_linters=False)
 
         history.remember(self._edits.values())
         verdict = Verdict(job, caller, self._edits)
@@ -120,18 +123,19 @@ class _Report:
             more = await self._history.edits(found.keys() & suspects - self._edits.keys())
             self._edits |= more
             fresh = list(more.values())
-        return [*found, *self._under_changed_settings()]
+        return [*found, *await self._under_changed_settings()]
 
     def _is_checked_as_a_whole(self, path: str) -> bool:
         main = choose(self._job.facts, path).main
         return main is None or main.spec.diagnostics_strategy == "cargo-check"
 
-    def _under_changed_settings(self) -> list[str]:
+    async def _under_changed_settings(self) -> list[str]:
         """A project's settings reach every file, and no server can be shown their earlier text."""
         job, known = self._job, []
         for path, edit in self._edits.items():
             names = {spec.id for spec in job.settings.ranked if not spec.disabled and restarts_on(spec, path)}
-            if edit.before and names & {name for name, _ in job.parts.pool.slots}:
+            is_change = edit.before is not None and bool(names)
+            if is_change and names & {key.server for key in await job.parts.territories.of(job.facts, bool)}:
                 known += [file for file, by_server in self._caller.known.items() if names & by_server.keys()]
                 job.answer.weaken(
                     f"{job.shown(path)} changed, and only the files of earlier reports were checked again; "

@@ -60,7 +60,8 @@ class Verdict:
             listed += present if everything else fresh
             fixed += sum(everything or not found.unused for found in gone)
             older += len(present) - len(fresh)
-            self._caller.known[check.path] = dict(check.found)
+            still_true = {} if check.path in self._edits else self._caller.known.get(check.path, {})
+            self._caller.known[check.path] = still_true | check.found
 
         listed.sort(key=lambda found: (found.severity != "error", found.path not in self._edits))
         answer.diagnostics, answer.omitted = listed[:MOST_LISTED], max(len(listed) - MOST_LISTED, 0)
