@@ -145,6 +145,20 @@ async def test_moving_a_file_updates_its_importers(deck, root, server):
     assert sources(root) == before
 
 
+@pytest.mark.parametrize(
+    ("server", "language"),
+    [("ty", "python"), ("typescript-language-server", "script"), ("typescript-native", "script")],
+)
+async def test_a_move_reaches_sibling_roots(deck, root, server, language):
+    use_server(server)
+    files = SIBLINGS[language]
+    deck.write(files)
+    old = next(name for name in files if "library" in name)
+    await deck.complete("rename-file", file=old, new_file=old.replace("library", "core"))
+    for name, text in files.items():
+        assert (root / name.replace("library", "core")).read_text() == text.replace("library", "core")
+
+
 async def test_moving_a_folder_updates_imports_in_both_directions(deck, root):
     use_server("typescript-language-server")
     deck.write(TYPESCRIPT.project(root, 1))

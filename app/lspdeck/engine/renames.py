@@ -13,7 +13,7 @@ from lspdeck.engine.exports import is_reexport, listed_in_all
 from lspdeck.engine.job import Job
 from lspdeck.engine.places import find_place
 from lspdeck.engine.reach import ask_at, ask_everywhere, files_to_open
-from lspdeck.engine.territories import territory_of
+from lspdeck.engine.territories import language_of, territory_of
 from lspdeck.engine.writing import from_servers, require_whole, writes
 from lspdeck.model.answer import Location
 from lspdeck.model.errors import Failed, Invalid, Refused, Unsupported
@@ -52,9 +52,9 @@ async def rename(job: Job, draft: Draft) -> str:
 async def rename_file(job: Job, draft: Draft) -> str:
     old, new = _ends_of_move(job)
     Draft(job.workspace).move(old, new)  # What cannot be done is refused before any server starts.
-    files = [path for path in job.disk.feed.files() if is_inside(path, old)] or [old]
-    by_server = {territory[1:3]: path for path in files if (territory := territory_of(job.facts, path))}
-    edits = [edit for path in by_server.values() for edit in await _import_edits(job, path, old, new)]
+    edits = [
+        edit for sample in await _samples(job, old) for edit in await _import_edits(job, sample, old, new)
+    ]
     apply_edits(draft, edits)
     draft.move(old, new)
     return f"move {job.shown(old)} to {job.shown(new)}"
@@ -120,8 +120,26 @@ def _ends_of_move(job: Job) -> tuple[str, str]:
     return old, os.path.join(new, os.path.basename(old)) if goes_inside else new
 
 
+def _imported_as(path: str) -> str:
+    stem = os.path.splitext(os.path.basename(path))[0]
+    return os.path.basename(os.path.dirname(path)) if stem in dialect_of(path).index_names else stem
+
+
+async def _samples(job: Job, old: str) -> list[str]:
+    """A file for each server to ask: those of what is moved, and of sibling roots that mention it."""
+    moved = [path for path in job.disk.feed.files() if is_inside(path, old)] or [old]
+    samples = {(key.server, key.root): path for path in moved if (key := territory_of(job.facts, path))}
+    languages = {language_of(path) for path in samples.values() if not dialect_of(path).is_data}
+    territories = await job.parts.territories.of(job.facts, lambda key: key.language in languages)
+    for key, paths in territories.items():
+        if (key.server, key.root) not in samples and (
+            found := await job.disk.mentioning(_imported_as(old), paths)
+        ):
+            samples[key.server, key.root] = found[0]
+    return list(samples.values())
+
+
 async def _import_edits(job: Job, sample: str, old: str, new: str) -> list[tuple[Server, Json | None]]:
-    """From the server of `sample`, which is the moved file or lies in the moved folder."""
     choice = await job.choice(sample)
     if choice.main is None:
         if choice.broken:
@@ -131,9 +149,7 @@ async def _import_edits(job: Job, sample: str, old: str, new: str) -> list[tuple
         return []
     server = await job.server(choice.main)
     territories = await job.parts.territories.of(job.facts, lambda key: key.server == server.id)
-    stem = os.path.splitext(os.path.basename(old))[0]
-    name = os.path.basename(os.path.dirname(old)) if stem in dialect_of(old).index_names else stem
-    loaded = job.parts.territories.get(sample)
+    name, loaded = _imported_as(old), job.parts.territories.get(sample)
     others = await files_to_open(
         job, server, territories, loaded, lambda paths: job.disk.mentioning(name, paths)
     )
