@@ -1,4 +1,5 @@
 import asyncio
+import socket
 
 import pytest
 
@@ -54,6 +55,16 @@ async def test_a_missing_server_is_not_probed(machine):
     assert (result.passed, result.path, result.version_check, result.handshake) == (False, None, None, None)
     assert result.failure.cause == "command zls not found on PATH"
     assert machine.spec("zls").install_hint in result.failure.cure
+
+
+async def test_a_tcp_server_has_only_a_handshake(machine):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{deaf.getsockname()[1]}"
+        machine.configure(f'[servers.remote]\ntcp = "{address}"\nfile_types = ["x"]')
+        result = await check(machine, "remote", version_only=True)
+    assert (result.passed, result.version_check) == (False, None)
+    assert address in result.handshake
 
 
 async def test_a_program_that_cannot_be_run(machine):

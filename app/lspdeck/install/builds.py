@@ -33,7 +33,7 @@ class Build:
         spec = self._spec
         steps = plan_steps(recipe, installer, os.path.join(self._folder, "packages"))
         for command in steps.commands:
-            if failure := await self._run(command, steps):
+            if failure := await self._run(recipe.via, command, steps):
                 return InstallCheck(spec.id, passed=False, failure=failure)
         programs = (os.path.join(steps.programs, name) for name in (spec.command, *spec.alternative_commands))
         program = next(filter(os.path.isfile, programs), None)
@@ -50,10 +50,9 @@ class Build:
             check.failure.cure = "some conda packages need a path without spaces: point XDG_DATA_HOME at one"
         return check
 
-    async def _run(self, command: list[str], steps: Steps) -> Failure | None:
+    async def _run(self, name: str, command: list[str], steps: Steps) -> Failure | None:
         """In the build's own folder, where no project's .npmrc, go.mod or cargo settings apply."""
         self._on_output(f"$ {shlex.join(command)}")
-        name = os.path.basename(command[0])
         env = confine(self._facts, {**self._facts.environment, **steps.env})
         try:
             async with asyncio.timeout(_COMMAND_MINUTES * 60):
@@ -65,7 +64,7 @@ class Build:
         if exit_code == 0:
             return None
         error = _FIRST_ERROR.search(self._output.evidence())
-        reason = f": {error[1]}" if error else ""
+        reason = f": {error[1][:200]}" if error else ""
         return self._failure(f"{name} exited with status {exit_code}{reason}", exit_code)
 
     def _show(self, line: str) -> None:
