@@ -2,7 +2,7 @@ PYTHON ?= python3
 DIR ?= .
 BIN := .venv/bin
 
-.PHONY: run test lint servers screenshots conformance soak bench docs clean
+.PHONY: run test lint servers screenshots conformance soak bench trials docs clean
 
 run: .venv/ready
 	@$(BIN)/lspdeck "$(DIR)"
@@ -30,8 +30,12 @@ soak: .venv/dev-ready servers
 bench: .venv/dev-ready servers
 	$(BIN)/python -m scripts.bench $(ARGS)
 
+trials: .venv/dev-ready servers
+	$(BIN)/python -m scripts.trials $(ARGS)
+
 docs: .venv/dev-ready
 	$(BIN)/python -m scripts.reference
+	$(BIN)/lspdeck config schema > docs/settings.schema.json
 
 clean:
 	rm -rf .venv .tools dist
