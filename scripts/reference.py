@@ -23,8 +23,8 @@ def servers_page() -> str:
         for spec in load_catalog().values()
     )
     return (
-        "# Servers\n\n`make docs` writes this page from `catalog/`. [Routing](routing.md) explains markers and\n"
-        "weights, and [Supported servers](support.md) says which entries have been tried.\n\n"
+        "# Servers\n\n`make docs` writes this page from `catalog/`. [Routing](routing.md) explains\n"
+        "markers and weights, and [Supported servers](support.md) says which entries have been tried.\n\n"
         + _table(["Server", "Command", "File types", "Root markers", "Weight", "Notes"], list(rows))
     )
 

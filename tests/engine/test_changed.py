@@ -169,6 +169,21 @@ async def test_an_unreadable_file_and_changed_settings_are_never_called_clean(sh
     assert await broken(shop) == []
 
 
+async def test_a_tracked_file_counts_whatever_the_ignore_rules_say(shop):
+    shop.write({"shop/lib/kept.py": PYTHON.text(7)})
+    commit_all(shop.root)
+    shop.write({".gitignore": "lib/\n", "shop/lib/generated.py": PYTHON.text(8)})
+    shop.replace(LIBRARY, *PYTHON.signature)
+    assert await broken(shop) == ["shop/lib/kept.py", *USERS]
+
+
+async def test_a_rename_makes_no_old_error_new(shop):
+    shop.replace(USERS[0], PYTHON.good_call, PYTHON.bad_call)
+    commit_all(shop.root)
+    report = (await shop.complete("rename", target=f"{LIBRARY}::total", new_name="amount")).report
+    assert ([found for found in report.diagnostics if found.severity == "error"], report.older) == ([], 1)
+
+
 async def test_a_replay_leaves_the_server_with_the_disk(shop):
     shop.replace(LIBRARY, *PYTHON.signature)
     assert await broken(shop) == USERS

@@ -49,6 +49,8 @@ class Job:
         self.answer = Answer()
         self.files: set[str] = set()
         """The files that were asked about, for the transcript."""
+        self.renamed: tuple[str, str] | None = None
+        """The old and the new name, which old problems' messages will now show."""
         self.slots: dict[tuple[str, str], Slot] = {}
         self._on_progress = on_progress
 

@@ -44,6 +44,7 @@ async def rename(job: Job, draft: Draft) -> str:
     apply_edits(draft, [*others, own])
     if not draft.changes() and new_name != origin.word:
         raise Invalid(f"{own[0].id} finds nothing there that it can rename")
+    job.renamed = origin.word, new_name
     return f"rename {origin.word} to {new_name}"
 
 

@@ -2,8 +2,9 @@
 
 import os
 import threading
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from lspdeck.workspace import git
 from lspdeck.workspace.ignore import NEVER_ENTERED
 from lspdeck.workspace.packages import Packages
 from lspdeck.workspace.paths import is_inside
@@ -38,6 +39,8 @@ class Feed:
         """Walk the workspace. What is there now is not news."""
         with self._lock:
             if not self._tree.stopped:
+                root = self._tree.root
+                root.inherited = replace(root.inherited, tracked=git.tracked_though_ignored(root.path))
                 self._watcher.open()
                 self._tree.update()
                 self._packages.drain()

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from lspdeck.model.errors import DeckError
 from lspdeck.workspace.ignore import BUILD_OUTPUT, NEVER_ENTERED, Rules, repository_rules, repository_top
@@ -58,7 +58,9 @@ class Folder:
     def rules_given(self, names: Set[str]) -> Rules:
         if self.zone:
             return Rules()
-        rules = repository_rules(self.path) if ".git" in names else self.inherited
+        rules = self.inherited.within(self.path)
+        if ".git" in names:
+            rules = replace(repository_rules(self.path), tracked=rules.tracked)
         return rules.adding(self.path) if ".gitignore" in names else rules
 
     def is_foreign_given(self, names: Set[str]) -> bool:

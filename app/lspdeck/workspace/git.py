@@ -8,6 +8,7 @@ import re
 import shutil
 import subprocess
 from collections.abc import Iterable
+from pathlib import PurePath
 
 from lspdeck.model.errors import Failed
 from lspdeck.model.limits import SOURCE_FILE_BYTES
@@ -42,6 +43,17 @@ def differing(workspace: str, commit: str) -> set[str]:
     for folder, its_commit in _submodules(workspace, commit).items():
         paths = (paths - {folder}) | differing(folder, its_commit)
     return paths
+
+
+def tracked_though_ignored(workspace: str) -> frozenset[str]:
+    """The files that were added in spite of an ignore rule, with the folders that lead to them."""
+    try:
+        names = _split(_git(workspace, "ls-files", "--cached", "--ignored", "--exclude-standard", "-z"))
+    except Failed:
+        return frozenset()
+    # A hidden file is there only to keep an ignored folder in the repository.
+    paths = [PurePath(name) for name in names if not os.path.basename(name).startswith(".")]
+    return frozenset(os.path.join(workspace, step) for path in paths for step in (path, *path.parents[:-1]))
 
 
 def read(workspace: str, commit: str, paths: Iterable[str]) -> dict[str, bytes | None]:

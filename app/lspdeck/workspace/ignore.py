@@ -62,9 +62,19 @@ class Rules:
     """The ignore files in force in one folder, the strongest first, each with the length of its base."""
 
     _layers: tuple[tuple[int, _IgnoreFile], ...] = ()
+    tracked: frozenset[str] = frozenset()
+    """Files that git tracks in spite of the rules, and the folders that lead to them."""
 
     def ignores(self, path: str, is_folder: bool = False) -> bool:
-        """Whether the rules name this entry of the folder."""
+        """Whether this entry of the folder is left out."""
+        return path not in self.tracked and self._names(path, is_folder)
+
+    def within(self, folder: str) -> "Rules":
+        """In an ignored folder that holds tracked files, everything else is still ignored."""
+        is_ignored = folder in self.tracked and self._names(folder, is_folder=True)
+        return Rules(((0, _compiled("*")),), self.tracked) if is_ignored else self
+
+    def _names(self, path: str, is_folder: bool) -> bool:
         name = path.rpartition("/")[2]
         for base_length, file in self._layers:
             verdict = file.verdict(path[base_length:], name, is_folder)
@@ -77,7 +87,7 @@ class Rules:
             text = read_source(os.path.join(folder, file)).text
         except DeckError:
             return self
-        return Rules(((len(os.path.join(folder, "")), _compiled(text)), *self._layers))
+        return Rules(((len(os.path.join(folder, "")), _compiled(text)), *self._layers), self.tracked)
 
 
 def repository_rules(top: str) -> Rules:

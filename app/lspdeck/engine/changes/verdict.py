@@ -11,7 +11,7 @@ from lspdeck.engine.changes.matching import compare, find_moves
 from lspdeck.engine.checking import FileCheck
 from lspdeck.engine.job import Job
 from lspdeck.model.answer import Answer, Diagnostic
-from lspdeck.workspace.text import Source
+from lspdeck.workspace.text import WORD, Source
 
 MOST_LISTED = 50
 
@@ -80,6 +80,8 @@ class Verdict:
             if earlier is None and any(not one.unused for one in found) and check.path not in self.unknown:
                 self.unknown.append(check.path)
             before, old_source = earlier or ([], check.source)
+            if renamed := self._job.renamed:
+                before = [_respelled(one, *renamed, found) for one in before]
             added, removed = compare(before, found, old_source.lines, check.source.lines)
             new.update(map(id, added))
             gone += removed
@@ -114,3 +116,8 @@ class Verdict:
                 first = source.text.count("\n", 0, source.text.find(statement)) + 1
                 lines.update(range(first, first + statement.count("\n") + 1))
         return lines
+
+
+def _respelled(old: Diagnostic, name: str, new_name: str, present: list[Diagnostic]) -> Diagnostic:
+    message = WORD.sub(lambda word: new_name if word[0] == name else word[0], old.message)
+    return replace(old, message=message) if any(found.message == message for found in present) else old
