@@ -1,0 +1,1 @@
+"""One module a section. Each has `TITLE`, `measure(plan, sheet)` and `judge(sheet)`."""
