@@ -5,7 +5,7 @@ import pytest
 from lspdeck.engine.changes.verdict import MOST_LISTED
 from tests.support.deck import Deck, configure, use_server
 from tests.support.files import commit_all
-from tests.support.languages import PYTHON
+from tests.support.languages import GO, PYTHON
 from tests.support.scripted import scripted
 
 LIBRARY, USERS = PYTHON.library, [PYTHON.user(0), PYTHON.user(1)]
@@ -182,6 +182,15 @@ async def test_a_rename_makes_no_old_error_new(shop):
     commit_all(shop.root)
     report = (await shop.complete("rename", target=f"{LIBRARY}::total", new_name="amount")).report
     assert ([found for found in report.diagnostics if found.severity == "error"], report.older) == ([], 1)
+
+
+async def test_a_go_file_outside_the_build_holds_up_no_report(deck):
+    use_server("gopls")
+    deck.write(GO.project(deck.root, 1) | {"old.go": "//go:build !go1.1\n\n" + GO.text(9)})
+    commit_all(deck.root)
+    deck.replace(GO.library, *GO.signature)
+    assert await broken(deck) == [GO.user(0)]
+    assert (await deck.ask("diagnostics", paths=["old.go"])).outcome == "unsupported"
 
 
 async def test_a_replay_leaves_the_server_with_the_disk(shop):

@@ -1,6 +1,7 @@
 """Getting the diagnostics of many files from all their servers at once, and knowing what is missing."""
 
 import asyncio
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import AsyncExitStack, suppress
@@ -20,7 +21,7 @@ _ATTEMPTS = 3
 
 
 class LeftOut(Unsupported):
-    """The server would answer, but with nothing, whatever the file holds."""
+    """The project keeps the file from its server, which would at best call it clean whatever it holds."""
 
 
 @dataclass(slots=True)
@@ -35,6 +36,8 @@ class FileCheck:
     """The text that was checked."""
     error: DeckError | None = None
     is_served: bool = True
+    is_hopeless: bool = False
+    """A running server could not check it, so asking again later is no use."""
     gave_up: set[str] = field(default_factory=set)
     """The servers that it is no use asking again."""
 
@@ -164,7 +167,10 @@ async def _ask_file(job: Job, server: Server, check: FileCheck, source: Source |
     except ServerGone:
         raise
     except DeckError as error:
+        if server.spec.left_out_pattern and re.search(server.spec.left_out_pattern, str(error)):
+            error, check.is_served = LeftOut(f"{server.id} finds it to be no part of the build"), False
         check.fail(server.id, error)
+        check.is_hopeless = True
         return
     # When another request has moved the document on meanwhile, the file waits for the next attempt.
     if (document := server.documents.get(check.path)) and document.source == source:

@@ -76,6 +76,8 @@ class ServerSpec:
     """`auto`, `pull`, `push`, `tsserver`, `reopen` or `cargo-check`."""
     project_scope: str | None = None
     """The settings that leave files out of its searches: `pyright`, `ty`, `tsconfig` or `clangd`."""
+    left_out_pattern: str | None = None
+    """The error with which it declines to check a file that is no part of the build."""
     push_only_types: tuple[str, ...] = ()
     """File types whose diagnostics it pushes, though the others can be pulled."""
     settle_ms: int = 0

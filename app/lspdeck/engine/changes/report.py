@@ -5,7 +5,6 @@ import os
 from collections.abc import Iterable
 from contextlib import suppress
 
-from lspdeck.client.checkers.push import Silence
 from lspdeck.engine.callers import Caller
 from lspdeck.engine.changes.history import Edit, History
 from lspdeck.engine.changes.impact import affected_files
@@ -203,7 +202,9 @@ class _Report:
         job, caller, answer = self._job, self._caller, self._job.answer
         verdict.fill(answer, [check for check in checks if check.is_whole])
         job.files.update(self._edits)
-        caller.pending = [check.path for check in checks if not check.is_whole and _may_yet_be_checked(check)]
+        caller.pending = [
+            check.path for check in checks if check.is_served and not (check.is_whole or check.is_hopeless)
+        ]
         for path, edit in self._edits.items():
             if path in caller.pending or edit.now is None:
                 verdict.carry_over(edit)
@@ -222,7 +223,3 @@ class _Report:
             answer.note(f"no earlier state is known, so all problems are listed for {names}")
         if job.disk.feed.truncated:
             answer.weaken(job.disk.feed.truncated)
-
-
-def _may_yet_be_checked(check: FileCheck) -> bool:
-    return check.is_served and not isinstance(check.error, Invalid | Silence)
