@@ -63,8 +63,8 @@ class Build:
             return explain_unstartable(command[0], error)
         if exit_code == 0:
             return None
-        error = _FIRST_ERROR.search(self._output.evidence())
-        reason = f": {error[1][:200]}" if error else ""
+        found = _FIRST_ERROR.search(self._output.evidence())
+        reason = f": {found[1][:200]}" if found else ""
         return self._failure(f"{name} exited with status {exit_code}{reason}", exit_code)
 
     def _show(self, line: str) -> None:
