@@ -7,6 +7,7 @@ from typing import Any
 from lspdeck.agents.results import excerpt
 from lspdeck.agents.tools import JSON_TYPES, LSP, Tool
 from lspdeck.config.keys import suggestion
+from lspdeck.host.wire import LONGEST_TIMEOUT_SECS
 from lspdeck.model.answer import Answer
 from lspdeck.model.errors import Invalid
 from lspdeck.model.events import Call
@@ -107,7 +108,10 @@ def _from_lsp(given: dict[str, Any]) -> Request:
         _needed(given, "action")
     arguments = {row.name: _argument(row.name, given) for row in OPERATIONS[operation].parameters}
     arguments = {name: value for name, value in arguments.items() if value is not None}
-    return Request(operation, arguments, timeout=given.get("timeout", DEFAULT_TIMEOUT))
+    timeout = given.get("timeout", DEFAULT_TIMEOUT)
+    if not 0 < timeout <= LONGEST_TIMEOUT_SECS:
+        raise Invalid("timeout is in seconds, above 0 and up to a day")
+    return Request(operation, arguments, timeout=timeout)
 
 
 def _argument(name: str, given: dict[str, Any]) -> object:

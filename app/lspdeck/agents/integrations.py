@@ -6,11 +6,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from lspdeck.agents.tools import PROJECT_VARIABLE
+from lspdeck.config.trust import _place_in_main_checkout
 from lspdeck.host.address import FOLDER_VARIABLE
 from lspdeck.workspace.ignore import repository_top
 
 NAME = "lspdeck"
-PROJECT_VARIABLE = "LSPDECK_PROJECT_DIR"
 
 # Well past the hook's own 3 s, so that a slow start of Python is not held against it.
 _HOOK_TIMEOUT_SECS = 10
@@ -58,6 +59,12 @@ def hook_command(program: str) -> str:
     return f"exec {shlex.quote(program)} hook"
 
 
+def main_checkout(workspace: str) -> str:
+    """The top of the repository, which for a git worktree is that of the checkout it belongs to."""
+    top = repository_top(workspace) or workspace
+    return _place_in_main_checkout(top) or top
+
+
 def _grouped(program: str, timeout: int, **matchers: str) -> dict[str, dict[str, Any]]:
     handler = {"type": "command", "command": hook_command(program), "timeout": timeout}
     return {
@@ -78,7 +85,7 @@ def _claude(workspace: str, program: str) -> list[Entry]:
     )
     # Claude Code keeps a person's own MCP servers for a project in this file, under the repository's path.
     own_file = os.path.join(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~"), ".claude.json")
-    own_keys = ("projects", repository_top(workspace) or workspace, "mcpServers")
+    own_keys = ("projects", main_checkout(workspace), "mcpServers")
     return [
         ServerEntry(f"{workspace}/.mcp.json", ("mcpServers",), server),
         HookEntries(f"{workspace}/.claude/settings.json", hooks),

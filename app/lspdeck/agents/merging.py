@@ -1,11 +1,12 @@
 """Putting lspdeck's entries into an agent's settings and taking them out, with all else left as it is."""
 
-import copy
 import re
 from collections.abc import Iterator, MutableMapping
+from contextlib import suppress
 from typing import Any
 
 import tomlkit
+from tomlkit.exceptions import TOMLKitError
 
 from lspdeck.agents.integrations import NAME, Entry, HookEntries, ServerEntry
 from lspdeck.agents.jsonedit import rewrite_json
@@ -17,6 +18,10 @@ from lspdeck.model.errors import Invalid
 Table = MutableMapping[str, Any]
 
 _OUR_HOOK = re.compile(r"""(?:^|[\s/'"])lspdeck['"]? hook(?= |$)""")
+# A header with the empty line above it, and the lines below it up to the last that is not a comment.
+_OUR_TOML_TABLE = re.compile(
+    r"^\n?\[\w+\.lspdeck[\].].*\n(?:(?:[ \t]*(?:#.*)?\n)*+[ \t]*[^\s#\[].*\n?)*", re.MULTILINE
+)
 
 
 def draft_file(path: str, wanted: list[Entry], unwanted: list[Entry]) -> Draft:
@@ -26,10 +31,10 @@ def draft_file(path: str, wanted: list[Entry], unwanted: list[Entry]) -> Draft:
     is_toml = path.endswith(".toml")
     if not is_toml and not text.strip():
         text = "{}\n"
-    present = parse_toml(text, path) if is_toml else parse_json(text, path)
+    parse = parse_toml if is_toml else parse_json
+    present, settings = parse(text, path), parse(text, path)
     if not isinstance(present, dict):
         raise Invalid(f"{path} does not hold a JSON object")
-    settings = copy.deepcopy(present)
     _change(settings, wanted, unwanted)
     if settings == present:
         return Draft(path, before, before)
@@ -40,13 +45,25 @@ def draft_file(path: str, wanted: list[Entry], unwanted: list[Entry]) -> Draft:
 
 
 def _rewrite_toml(text: str, path: str, settings: Table, wanted: list[Entry], unwanted: list[Entry]) -> str:
-    document = tomlkit.parse(text)
-    _change(document, wanted, unwanted)
-    after = tomlkit.dumps(document).rstrip("\n") + "\n"
-    # tomlkit can misplace a key in an unusual layout, which would change the meaning of others.
-    if parse_toml(after, path) != settings:
-        raise Invalid(f"cannot change {path} in its present layout; give each server a table of its own")
-    return after
+    """The first way of changing the text that gives it the meaning of `settings`."""
+
+    def attempts() -> Iterator[str]:
+        # tomlkit counts the comment above a table as part of the one before, so plain text goes first.
+        yield _OUR_TOML_TABLE.sub("", text).lstrip("\n")
+        for entry in wanted:
+            if isinstance(entry, ServerEntry):
+                header = ".".join([*entry.keys, NAME])
+                yield f"{text.rstrip()}\n\n[{header}]\n{tomlkit.dumps(entry.fields)}".lstrip("\n")
+        with suppress(TOMLKitError):
+            document = tomlkit.parse(text)
+            _change(document, wanted, unwanted)
+            yield tomlkit.dumps(document)
+
+    for attempt in attempts():
+        with suppress(Invalid):
+            if parse_toml(attempt, path) == settings:
+                return attempt
+    raise Invalid(f"cannot change {path} in its present layout; give each server a table of its own")
 
 
 def _change(settings: Table, wanted: list[Entry], unwanted: list[Entry]) -> None:

@@ -112,5 +112,6 @@ def _is_worktree(folder: str) -> bool:
 
 
 def _text(fields: dict[str, Any], name: str) -> str:
+    """Without what no path can hold: JSON allows a null character and half a surrogate pair."""
     value = fields.get(name)
-    return value.replace("\0", "") if isinstance(value, str) else ""
+    return value.replace("\0", "").encode(errors="replace").decode() if isinstance(value, str) else ""

@@ -12,10 +12,16 @@ import mcp_types as types
 from mcp import MCPError, ServerSession, stdio_server
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import NotificationOptions, Server
-from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, ToolsListChanged
+from mcp.server.subscriptions import (
+    InMemorySubscriptionBus,
+    ListenHandler,
+    ResourcesListChanged,
+    ToolsListChanged,
+)
 
 from lspdeck.agents import calls, results
 from lspdeck.agents.conversation import latest_conversation
+from lspdeck.agents.pipes import open_pipes
 from lspdeck.agents.tools import Tool, Toolbox
 from lspdeck.host.proxy import Proxy
 from lspdeck.model.answer import Answer
@@ -59,7 +65,11 @@ class ToolServer:
         # The SDK's one middleware is tracing, which costs time on every call.
         server.middleware.clear()
         options = server.create_initialization_options(NotificationOptions(tools_changed=True))
-        async with self._proxy, stdio_server() as (incoming, outgoing), asyncio.TaskGroup() as tasks:
+        async with (
+            self._proxy,
+            stdio_server(*await open_pipes()) as (incoming, outgoing),
+            asyncio.TaskGroup() as tasks,
+        ):
             following = tasks.create_task(self._follow_settings())
             await server.run(incoming, outgoing, options)
             following.cancel()
@@ -91,6 +101,8 @@ class ToolServer:
             raise MCPError(types.INVALID_PARAMS, f"no such tool; there are: {', '.join(self._toolbox.tools)}")
         outcome, text, warnings = await self._answer(context, tool, call.arguments or {})
         text, cut = results.bounded(self._workspace, text)
+        if "artifact" in cut:
+            await self._subscribers.publish(ResourcesListChanged())
         for_the_person = types.Annotations(audience=["user"])
         return types.CallToolResult(
             content=[

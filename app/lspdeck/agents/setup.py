@@ -6,7 +6,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from lspdeck.agents.integrations import Entry, Integration
+from lspdeck.agents.integrations import Entry, Integration, main_checkout
 from lspdeck.agents.merging import draft_file
 from lspdeck.config.editing import Draft, save
 from lspdeck.config.files import read_text
@@ -82,12 +82,13 @@ def _drafts(wanted: list[Entry], unwanted: list[Entry]) -> list[Draft]:
 
 def _keep_out_of_git(entries: list[Entry], workspace: str) -> list[Draft]:
     """An agent has git ignore its unshared settings only when it has made the file itself."""
-    if not os.path.isdir(f"{workspace}/.git"):
+    repository = f"{main_checkout(workspace)}/.git"
+    if not os.path.isdir(repository):
         return []
-    path = f"{workspace}/.git/info/exclude"
+    path = f"{repository}/info/exclude"
     before = read_text(path) or ""
     patterns = [
-        "/" + shown_path(entry.path, workspace) for entry in entries if is_inside(entry.path, workspace)
+        "**/" + shown_path(entry.path, workspace) for entry in entries if is_inside(entry.path, workspace)
     ]
     lacking = [pattern for pattern in patterns if pattern not in before.splitlines()]
     return [Draft(path, before, "\n".join([*before.splitlines(), *lacking, ""]))] if lacking else []

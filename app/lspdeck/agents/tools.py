@@ -7,6 +7,8 @@ from lspdeck.config.settings import SettingsSource
 from lspdeck.model.errors import DeckError
 from lspdeck.model.operations import OPERATIONS, Parameter
 
+PROJECT_VARIABLE = "LSPDECK_PROJECT_DIR"
+"""Names the project for an MCP server that its agent starts elsewhere."""
 JSON_TYPES = {"number": "integer", "flag": "boolean"}
 
 

@@ -47,12 +47,18 @@ def _mcp(invocation: Invocation) -> int:
 
     gc.freeze()
     gc.enable()
-    asyncio.run(ToolServer(toolbox).run())
+    try:
+        asyncio.run(ToolServer(toolbox).run())
+    except* BrokenPipeError:
+        # Unwrapped, it ends this command as quietly as any other whose reader has gone.
+        raise BrokenPipeError from None
     return 0
 
 
 def _agents_workspace(invocation: Invocation) -> str:
-    named = (os.environ.get(name, "") for name in ("LSPDECK_PROJECT_DIR", "CLAUDE_PROJECT_DIR"))
+    from lspdeck.agents.tools import PROJECT_VARIABLE
+
+    named = (os.environ.get(name, "") for name in (PROJECT_VARIABLE, "CLAUDE_PROJECT_DIR"))
     project = next(filter(os.path.isdir, named), None)
     return find_workspace(project) if project and not invocation.root else invocation.workspace
 

@@ -55,6 +55,8 @@ class _Steps:
         if not self._is_dry_run:
             prove(program, self._workspace)
             self._say(f"Ran {program} as an agent would: the MCP server and the hook answer.")
+            # A running agent may have changed its files meanwhile.
+            drafts, tied = setup.drafts_for_setup(self._integration, self._workspace, program)
         self._change(drafts, f"{self._integration.title}'s settings are up to date.")
         if tied:
             names = " and ".join(shown_path(path, self._workspace) for path in tied)
