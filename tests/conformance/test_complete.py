@@ -95,3 +95,18 @@ async def test_positions_in_awkward_text(deck, language):
     assert 1 not in [found.line for found in await deck.errors(path)]
     deck.replace(path, "total(1, 2)", "missing(1, 2)")
     assert (line, column) in [(found.line, found.column) for found in await deck.errors(path)]
+
+
+async def test_a_file_that_is_not_utf_8_is_searched_too(deck, language):
+    deck.write(language.project(deck.root, 2))
+    deck.write({language.user(1): (language.text(1) + f"{language.comment} café\n").encode("latin-1")})
+    places = await deck.places("references", f"{language.library}::total")
+    assert {path for path, _, _ in places} == {language.library, language.user(0), language.user(1)}
+
+
+async def test_a_broken_file_that_no_manifest_lists_is_never_called_clean(deck, server, language):
+    deck.write(language.project(deck.root, 1))
+    deck.write({language.user(5): language.text(5).replace(language.good_call, language.bad_call)})
+    answer = await deck.ask("diagnostics", paths=[language.user(5)])
+    expected = ("unsupported", False) if server == "rust-analyzer" else ("complete", True)
+    assert (answer.outcome, bool(answer.diagnostics)) == expected

@@ -1,6 +1,7 @@
 """The read operations, asked of one server. The caller keeps it fresh and holds the document open."""
 
 import asyncio
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -11,7 +12,7 @@ from lspdeck.client.server import Server
 from lspdeck.client.tsserver import search_all_projects
 from lspdeck.client.uris import to_uri
 from lspdeck.model.answer import Diagnostic, Location, Span, Symbol
-from lspdeck.model.errors import Failed
+from lspdeck.model.errors import Failed, LeftOut
 from lspdeck.workspace.text import Place, Source
 
 _HIERARCHY_STEPS = {
@@ -99,10 +100,20 @@ class Questions:
 
     async def diagnostics(self, source: Source) -> list[Diagnostic]:
         """The errors and warnings."""
-        with readable(self._server):
-            found = self._replies.diagnostics(source, await self._server.checker.check(source.path))
+        try:
+            with readable(self._server):
+                found = self._replies.diagnostics(source, await self._server.checker.check(source.path))
+        except Failed as error:
+            self._raise_if_left_out(str(error))
+            raise
+        for diagnostic in found:
+            self._raise_if_left_out(diagnostic.code or "")
         self._server.has_answered = True
         return [diagnostic for diagnostic in found if diagnostic.severity in ("error", "warning")]
+
+    def _raise_if_left_out(self, sign: str) -> None:
+        if (pattern := self._server.spec.left_out_pattern) and re.search(pattern, sign):
+            raise LeftOut(f"{self._server.id} finds the file to be no part of the build")
 
     async def _ask(self, feature: str, params: dict[str, Any]) -> Any:
         await self._server.require(feature)

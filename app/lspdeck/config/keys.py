@@ -91,7 +91,7 @@ SERVER_KEYS: Keys = {
         one_of("pyright", "ty", "tsconfig", "clangd"),
         "Whose project settings leave files out of searches; those are opened when they hold the name.",
     ),
-    "left_out_pattern": (PATTERN, "The error by which the server declines a file outside the build."),
+    "left_out_pattern": (PATTERN, "The error or diagnostic code for a file that is outside the build."),
     "push_only_types": (WORDS, "File types whose diagnostics cannot be pulled from this server."),
     "settle_ms": (whole_number(0), "How long a server that pushes in waves must be quiet."),
     "restart_on": (WORDS, "Patterns for files and package folders whose change needs a restart."),

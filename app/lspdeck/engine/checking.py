@@ -1,7 +1,6 @@
 """Getting the diagnostics of many files from all their servers at once, and knowing what is missing."""
 
 import asyncio
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import AsyncExitStack, suppress
@@ -12,16 +11,12 @@ from lspdeck.engine.job import Job
 from lspdeck.engine.scopes import is_left_unchecked
 from lspdeck.engine.turns import in_turns, together
 from lspdeck.model.answer import Diagnostic
-from lspdeck.model.errors import DeckError, Unfinished, Unsupported
+from lspdeck.model.errors import DeckError, LeftOut, Unfinished, Unsupported
 from lspdeck.routing.plan import Assignment
 from lspdeck.workspace.text import Source, read_source
 
 _BATCH = 32
 _ATTEMPTS = 3
-
-
-class LeftOut(Unsupported):
-    """The project keeps the file from its server, which would at best call it clean whatever it holds."""
 
 
 @dataclass(slots=True)
@@ -167,8 +162,7 @@ async def _ask_file(job: Job, server: Server, check: FileCheck, source: Source |
     except ServerGone:
         raise
     except DeckError as error:
-        if server.spec.left_out_pattern and re.search(server.spec.left_out_pattern, str(error)):
-            error, check.is_served = LeftOut(f"{server.id} finds it to be no part of the build"), False
+        check.is_served &= not isinstance(error, LeftOut)
         check.fail(server.id, error)
         check.is_hopeless = True
         return

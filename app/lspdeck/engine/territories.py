@@ -81,10 +81,22 @@ class Territories:
 
     async def _sort(self, facts: Facts) -> None:
         async for path in in_turns(list(self._unsorted)):
+            territory = territory_of(facts, path) if path in self._unsorted else None
+            if territory and territory.project and self._is_passed_over(path):
+                territory = territory._replace(project=None)
+            if territory != self._territory.get(path):
+                self._remove(path)
             self._unsorted.discard(path)
-            if territory := territory_of(facts, path):
+            if territory:
                 self._territory[path] = territory
                 self._files[territory].add(path)
+
+    def _is_passed_over(self, path: str) -> bool:
+        """Servers that list a project skip, without a word, `A.PY` and files that are not UTF-8."""
+        if dialect_of(path).is_data:
+            return False
+        extension, source = os.path.splitext(path)[1], self._disk.read(path)
+        return extension != extension.lower() or (source is not None and not source.is_utf_8)
 
     def _note(self, batch: Batch) -> None:
         if self._settings is None:
@@ -99,14 +111,17 @@ class Territories:
             self._settings = None
             return
         for path, change in batch.changes.items():
-            if change == "created" and not self._disk.feed.is_ignored(path):
+            if change == "deleted":
+                self._remove(path)
+            elif not self._disk.feed.is_ignored(path):
                 self._unsorted.add(path)
-            elif change == "deleted":
-                self._unsorted.discard(path)
-                if territory := self._territory.pop(path, None):
-                    self._files[territory].discard(path)
-                    if not self._files[territory]:
-                        del self._files[territory]
+
+    def _remove(self, path: str) -> None:
+        self._unsorted.discard(path)
+        if territory := self._territory.pop(path, None):
+            self._files[territory].discard(path)
+            if not self._files[territory]:
+                del self._files[territory]
 
 
 def _server_and_root(facts: Facts, path: str) -> tuple[str | None, str | None]:

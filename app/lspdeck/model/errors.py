@@ -25,6 +25,10 @@ class Unsupported(DeckError):
     outcome = "unsupported"
 
 
+class LeftOut(Unsupported):
+    """The project keeps the file from its server, which would call it clean whatever it holds."""
+
+
 class Failed(DeckError):
     """Something died, hung or erred."""
 

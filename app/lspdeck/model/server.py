@@ -77,7 +77,7 @@ class ServerSpec:
     project_scope: str | None = None
     """The settings that leave files out of its searches: `pyright`, `ty`, `tsconfig` or `clangd`."""
     left_out_pattern: str | None = None
-    """The error with which it declines to check a file that is no part of the build."""
+    """The error, or the code of the diagnostic, by which it says that a file is no part of the build."""
     push_only_types: tuple[str, ...] = ()
     """File types whose diagnostics it pushes, though the others can be pulled."""
     settle_ms: int = 0

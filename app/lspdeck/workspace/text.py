@@ -35,6 +35,10 @@ class Source:
         return LINE_BREAK.split(self.text) if "\r" in self.text else self.text.split("\n")
 
     @property
+    def is_utf_8(self) -> bool:
+        return self.data.isascii() or self.text.count("\ufffd") == self.data.count("\ufffd".encode())
+
+    @property
     def has_byte_order_mark(self) -> bool:
         return self.data.startswith(codecs.BOM_UTF8)
 

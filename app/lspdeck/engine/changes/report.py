@@ -9,12 +9,12 @@ from lspdeck.engine.callers import Caller
 from lspdeck.engine.changes.history import Edit, History
 from lspdeck.engine.changes.impact import affected_files
 from lspdeck.engine.changes.verdict import Verdict
-from lspdeck.engine.checking import FileCheck, LeftOut, describe_gaps, name_some, plan_checks, run_checks
+from lspdeck.engine.checking import FileCheck, describe_gaps, name_some, plan_checks, run_checks
 from lspdeck.engine.dialects import dialect_of
 from lspdeck.engine.job import Job
 from lspdeck.engine.slot import restarts_on
 from lspdeck.model.answer import Answer
-from lspdeck.model.errors import DeckError, Invalid, Unfinished
+from lspdeck.model.errors import DeckError, Invalid, LeftOut, Unfinished
 from lspdeck.routing.choice import choose
 from lspdeck.workspace.paths import is_inside
 
@@ -104,8 +104,9 @@ class _Report:
         checks = self._due_checks()
         await self._learn_earlier_state(verdict, checks)
         self._conclude(verdict, checks)
-        if named is None and not caller.commit:
+        if named is None and not caller.has_baseline:
             caller.has_baseline = True
+            caller.changed()
 
     def _expand(self, named: list[str], suspects: set[str]) -> list[str]:
         folders = [path for path in named if os.path.isdir(path)]
@@ -212,7 +213,8 @@ class _Report:
                 self._history.settle(edit)
         if not caller.pending:
             caller.older_texts.clear()
-        caller.changed()
+        if checks or self._edits:
+            caller.changed()
         if checks and all(check.error and not check.found for check in checks):
             with suppress(Unfinished, Invalid):
                 raise next(check.error for check in checks if check.error)
