@@ -17,6 +17,7 @@ from lspdeck.tui.text import (
     STYLES,
     WARNING,
     cell,
+    ending_of,
     fit,
     milliseconds,
     plain,
@@ -28,11 +29,12 @@ _OUTCOME_STYLES = {"complete": GOOD, "partial": WARNING, "unsupported": WARNING,
 
 def call_line(call: Call, width: int) -> Content:
     took = "" if call.duration_ms is None else milliseconds(call.duration_ms)
+    room = _call_widths(width)[2] - len(call.operation) - 1
     return _call_columns(
         width,
         plain(clock(call.at), MUTED),
         plain(who(call), MUTED if call.via == "dashboard" else "$text-accent"),
-        plain(f"{call.operation} ", "bold") + plain(arguments(call)[:width]),
+        plain(f"{call.operation} ", "bold") + plain(ending_of(arguments(call), room)),
         plain(", ".join(call.servers), MUTED),
         plain(took.rjust(7)),
         plain(call.outcome or "running…", outcome_style(call.outcome)),
@@ -43,13 +45,16 @@ def call_heads(width: int) -> Content:
     return _call_columns(width, *map(plain, ("time", "who", "call", "server", "   took", "outcome")))
 
 
-def _call_columns(width: int, *values: Content) -> Content:
+def _call_widths(width: int) -> list[int]:
     """On a narrow screen the call's own column keeps its room at the others' cost."""
-    widths = [8, 12, 0, 18, 7, 11] if width >= 95 else [8, 9, 0, 8 if width >= 74 else 0, 7, 8]
+    widths = [8, 14, 0, 18, 7, 11] if width >= 105 else [8, 10, 0, 8 if width >= 74 else 0, 7, 8]
     widths[2] = width - sum(room + 2 for room in widths if room)
-    return BLANK.join(fit(value, room) for value, room in zip(values, widths, strict=True) if room > 0)[
-        :width
-    ]
+    return widths
+
+
+def _call_columns(width: int, *values: Content) -> Content:
+    columns = zip(values, _call_widths(width), strict=True)
+    return BLANK.join(fit(value, room) for value, room in columns if room > 0)[:width]
 
 
 def outcome_style(outcome: str | None) -> str:

@@ -1,5 +1,6 @@
 """The application: its connection to the engine, its theme, and the keys that work everywhere."""
 
+import asyncio
 import traceback
 from collections.abc import Awaitable, Callable
 from typing import Any, ClassVar
@@ -18,6 +19,8 @@ from lspdeck.tui.frame import Frame
 from lspdeck.tui.guard import Guarded
 from lspdeck.tui.keyboard import Keyboard
 from lspdeck.tui.themes import DARK, LIGHT, remembered_theme, stylesheet
+
+_RECOVERY_SECS = 1
 
 
 class Dashboard(Guarded, App[None], inherit_bindings=False):
@@ -45,14 +48,15 @@ class Dashboard(Guarded, App[None], inherit_bindings=False):
         """The tracebacks of unexpected errors that the dashboard has survived."""
         self._keyboard = Keyboard(self)
         self._connect = connect
+        # The styles blend colours, which the terminal's own sixteen cannot do.
+        for name in [name for name, theme in self.available_themes.items() if theme.ansi]:
+            self.unregister_theme(name)
         self.register_theme(DARK)
         self.register_theme(LIGHT)
         theme = self.get_theme(remembered_theme()) or DARK
-        if not theme.ansi:
-            # Assigning a theme would parse and apply every style a second time before the first frame.
-            self.set_reactive(App.theme, theme.name)
-            self.stylesheet.set_variables(self.get_css_variables())
-        self.theme = theme.name
+        # Assigning a theme would parse and apply every style a second time before the first frame.
+        self.set_reactive(App.theme, theme.name)
+        self.stylesheet.set_variables(self.get_css_variables())
 
     def get_default_screen(self) -> Frame:
         return self.frame
@@ -67,7 +71,13 @@ class Dashboard(Guarded, App[None], inherit_bindings=False):
             await super().on_event(event)
 
     async def _follow(self) -> None:
-        await self.frame.live.follow(await self._connect())
+        deck = await self._connect()
+        while True:
+            try:
+                await self.frame.live.follow(deck)
+            except Exception as error:
+                self._handle_exception(error)
+                await asyncio.sleep(_RECOVERY_SECS)
 
     def notify(
         self,

@@ -67,6 +67,11 @@ class Frame(Guarded, Screen[None], inherit_bindings=False):
         self._update_bars()
         self.pane.enter()
 
+    def on_descendant_blur(self) -> None:
+        # Textual drops the focus when its holder is hidden, or the terminal loses its own.
+        if self.focused is None and self.pane.display:
+            self.pane.take_focus()
+
     def on_screen_suspend(self) -> None:
         self._keys.refresh()
 

@@ -8,7 +8,7 @@ from textual.notifications import SeverityLevel
 from lspdeck.model.status import ServerRow
 from lspdeck.present.status import card_warnings
 from lspdeck.tui.live import Live
-from lspdeck.tui.text import BAD, WARNING, hint, plain
+from lspdeck.tui.text import BAD, WARNING, hint, homely, plain
 from lspdeck.tui.widgets.bars import pressing
 
 
@@ -48,7 +48,12 @@ def failing(live: Live) -> list[ServerRow]:
 
 
 def banner_lines(live: Live, offer: str | None) -> list[Content]:
-    lines = [plain(f"! {warning}", WARNING) for warning in card_warnings(live.status)]
+    status = live.status
+    # With no servers listed, there may be no earlier settings to stay in force.
+    warnings = (
+        [status.settings_error] if status.settings_error and not status.servers else card_warnings(status)
+    )
+    lines = [plain(f"! {homely(warning)}", WARNING) for warning in warnings]
     if offer:
         need = plain(f"✗ {live.wanted[offer]} needs {offer}, which is not installed.  ", BAD)
         lines.append(need + pressing("I", hint("{I} Install  ")) + pressing("X", hint("{X} Not now")))

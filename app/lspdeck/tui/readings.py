@@ -55,7 +55,7 @@ def abilities(inspection: Inspection, width: int) -> list[Section]:
             (_SHIPPED.get(source) or f"Settings from {homely(source)}", facts(pairs))
             for source, pairs in by_source.items()
         ),
-        ("Environment", facts(inspection.environment.items())),
+        ("Environment", facts((name, homely(value)) for name, value in inspection.environment.items())),
     ]
 
 
@@ -105,7 +105,7 @@ def _latency(inspection: Inspection) -> list[Paragraph]:
             one.method.removeprefix("textDocument/"),
             columns(one.count, milliseconds(one.median_ms), milliseconds(one.p95_ms)),
         )
-        for one in inspection.latencies
+        for one in sorted(inspection.latencies, key=lambda one: -one.count)
     ]
     return facts([("", plain(columns("calls", "median", "p95"), FAINT)), *rows])
 

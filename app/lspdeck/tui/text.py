@@ -8,8 +8,8 @@ from textual.content import Content
 
 from lspdeck.present.safe import one_line, visible
 
-MUTED = "$foreground 62%"
-FAINT = "$foreground 38%"
+MUTED = "$foreground 66%"
+FAINT = "$foreground 44%"
 KEY = "bold $text-accent"
 GOOD, WARNING, BAD = "$text-success", "$text-warning", "$text-error"
 # The styles that `present` names, in the colours of the theme.
@@ -44,6 +44,14 @@ def lines_of(text: str, style: str = "") -> list[Content]:
 def cell(text: str, width: int, style: str = "") -> Content:
     """Cut or padded to a column's width, and followed by the gap to the next column."""
     return fit(plain(text, style), width)
+
+
+def ending_of(text: str, width: int) -> str:
+    """Cut at the start, at a folder if it can be, since the end of a path says most."""
+    if len(text) <= width:
+        return text
+    kept = text[len(text) - max(width, 1) + 1 :]
+    return "…" + kept[max(kept.find("/"), 0) :]
 
 
 def fit(content: Content, width: int) -> Content:
@@ -105,7 +113,7 @@ def milliseconds(duration: float) -> str:
     return f"{duration:.1f} ms" if duration < 10 else f"{duration:.0f} ms"
 
 
-def homely(path: str) -> str:
-    """With the home folder written as `~`."""
+def homely(text: str) -> str:
+    """With the home folder written as `~` wherever a path starts with it."""
     home = os.path.expanduser("~").rstrip("/")
-    return "~" + path[len(home) :] if home and (path + "/").startswith(home + "/") else path
+    return re.sub(rf"(?<![\w/.-]){re.escape(home)}(?![\w.-])", "~", text) if home else text

@@ -3,6 +3,7 @@
 import os
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from textual.theme import Theme
 
@@ -10,6 +11,7 @@ from lspdeck.model.errors import Invalid
 from lspdeck.state.folders import data_folder
 from lspdeck.state.stored import load_record, save_record
 
+# The greys are nearly neutral, because a terminal of 256 colours shows a bluish grey as navy.
 DARK = Theme(
     name="lspdeck-dark",
     primary="#7aa2f7",
@@ -18,24 +20,29 @@ DARK = Theme(
     success="#7fc97f",
     warning="#e5b567",
     error="#f2727f",
-    foreground="#d3d8e5",
-    background="#14161d",
-    surface="#1b1e28",
-    panel="#222633",
+    foreground="#d6d8de",
+    background="#17181c",
+    surface="#1e1f25",
+    panel="#272930",
 )
+_LIGHT_COLOURS: dict[str, Any] = {
+    "primary": "#2f5fc4",
+    "secondary": "#0b7488",
+    "accent": "#7c47c2",
+    "success": "#1a7f37",
+    "warning": "#a86400",
+    "error": "#cf2238",
+}
 LIGHT = Theme(
     name="lspdeck-light",
-    primary="#2f5fc4",
-    secondary="#0b7488",
-    accent="#7c47c2",
-    success="#22793c",
-    warning="#9a6200",
-    error="#c62f43",
-    foreground="#262b38",
+    **_LIGHT_COLOURS,
+    foreground="#2a2c33",
     background="#fbfbfd",
-    surface="#f3f4f8",
-    panel="#e7e9f0",
+    surface="#f3f3f5",
+    panel="#e8e9ec",
     dark=False,
+    # Textual darkens these for text until green, yellow and red are hard to tell apart.
+    variables={f"text-{role}": colour for role, colour in _LIGHT_COLOURS.items()},
 )
 
 

@@ -5,7 +5,6 @@ from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Container
 from textual.content import Content
 
 from lspdeck.model.events import Call
@@ -14,12 +13,14 @@ from lspdeck.tui.columns import arguments, call_heads, call_line, outcome_style,
 from lspdeck.tui.live import Live
 from lspdeck.tui.panes.pane import Pane
 from lspdeck.tui.text import BAD, MUTED, STYLES, WARNING, hint, milliseconds, plain
+from lspdeck.tui.themes import stylesheet
 from lspdeck.tui.widgets.lines import set_caption, set_title
 from lspdeck.tui.widgets.listing import Listing
 from lspdeck.tui.widgets.reader import reading_panel
 from lspdeck.tui.widgets.rows import Rows
 
 _LINES_SHOWN = 1000
+_LINE_CHARACTERS = 2000
 _COLOURS = [
     (re.compile(r"ERROR\b|(failed|refused|invalid|unavailable):"), BAD),
     (re.compile(r"WARN\b|(partial|unsupported):"), WARNING),
@@ -31,6 +32,8 @@ _COLOURS = [
 class ActivityPane(Pane):
     TITLE = "Activity"
     TOPICS = ("calls",)
+    DEFAULT_CSS = stylesheet("activity")
+    SCOPED_CSS = False
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "detail", "Answer", tooltip="Read the whole text that the caller got"),
         Binding("f", "follow", "Follow", tooltip="Follow the newest call"),
@@ -49,7 +52,7 @@ class ActivityPane(Pane):
         self._described: Call | None = None
 
     def compose(self) -> ComposeResult:
-        yield Container(self.listing, self.detail, classes="split")
+        yield from (self.listing, self.detail)
 
     def update(self) -> None:
         calls = [call for call in self.live.calls.values() if self._is_shown(call)]
@@ -117,7 +120,7 @@ class ActivityPane(Pane):
 
 def _coloured(line: str) -> Content:
     """The text stays exactly what the caller got."""
-    content = plain(line)
+    content = plain(line[:_LINE_CHARACTERS] + "…" * (len(line) > _LINE_CHARACTERS))
     for pattern, style in _COLOURS:
         if found := pattern.match(content.plain):
             return content.stylize(style, 0, found.end())

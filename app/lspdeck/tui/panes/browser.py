@@ -167,4 +167,4 @@ class Browser(Pane):
                 await self.live.ask("diagnostics", paths=[path])
 
         if self.source.path:
-            self.work(survey(self.source.path), "survey")
+            self.work(survey, self.source.path, group="survey")

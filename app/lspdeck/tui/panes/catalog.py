@@ -22,6 +22,7 @@ from lspdeck.tui.text import (
     GOOD,
     MUTED,
     STYLES,
+    WARNING,
     Paragraph,
     cell,
     facts,
@@ -107,6 +108,9 @@ class CatalogPane(ServerPane):
         name = cell(spec.id, self._id_width, FAINT if spec.disabled else "bold" if listed.binary else "")
         line = plain(f"{sign} ", STYLES[colour]) + name + plain(" ".join(spec.file_types), MUTED)
         aside = plain(" ".join(f"({tag})" for tag in tags(listed)), MUTED)
+        if (row := self.live.row_of(spec.id, None)) and (row.pid or row.failure):
+            state = plain(f"! {row.state}", WARNING) if row.failure else plain("● running", GOOD)
+            aside = state + aside.pad_left(bool(aside))
         return spread(line, aside.truncate(max(width - self._id_width - 12, 1), ellipsis=True), width)
 
     def _describe(self) -> None:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from functools import partial
 from typing import ClassVar
 
 from textual.binding import Binding, BindingType
@@ -61,19 +62,21 @@ class ExplorePane(Browser):
         return self.source.place is not None or action in ("files", "target", "change('undo')")
 
     def action_files(self) -> None:
-        self.work(self._pick_file(), "question")
+        self.work(self._pick_file, group="question")
 
     def action_target(self) -> None:
-        self.work(self._go_to_target(), "question")
+        self.work(self._go_to_target, group="question")
 
     def action_ask(self, operation: str) -> None:
-        self.work(self.question(operation, self.source.word, target=str(self.here())), "question")
+        self.work(
+            partial(self.question, operation, self.source.word, target=str(self.here())), group="question"
+        )
 
     def action_why(self) -> None:
-        self.work(self.question("why", "", file=self.here().path), "question")
+        self.work(partial(self.question, "why", "", file=self.here().path), group="question")
 
     def action_change(self, operation: str) -> None:
-        self.work(edits.FLOWS[operation](self))
+        self.work(edits.FLOWS[operation], self)
 
     def action_follow(self) -> None:
         if self.results.rows.has_focus:
@@ -118,7 +121,7 @@ class ExplorePane(Browser):
 
     async def _pick_file(self) -> None:
         picker = Picker("Open a file", None)
-        self.work(self._list_files(picker), "files")
+        self.work(self._list_files, picker, group="files")
         if path := await self.app.push_screen_wait(picker):
             self.jump(Place(path))
 

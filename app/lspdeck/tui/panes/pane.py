@@ -3,15 +3,17 @@
 import asyncio
 import os
 import time
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from functools import partial
+from typing import Any, ClassVar, TypeVarTuple
 
 from textual.binding import Binding, BindingType
 from textual.containers import Container
 from textual.message import Message
 from textual.timer import Timer
 from textual.widget import Widget
+from textual.worker import WorkType
 
 from lspdeck.model.errors import Failed
 from lspdeck.present.safe import visible
@@ -20,6 +22,8 @@ from lspdeck.state.stored import write_private
 from lspdeck.tui.guard import Guarded
 from lspdeck.tui.live import Live, Topic
 from lspdeck.tui.text import homely
+
+Given = TypeVarTuple("Given")
 
 
 @dataclass
@@ -73,13 +77,16 @@ class Pane(Guarded, Container):
 
     def enter(self) -> None:
         self.display = True
-        focusable = (widget for widget in self.query(Widget) if widget.focusable)
-        self.screen.set_focus(
-            self._focused if self._focused and self._focused.is_attached else next(focusable)
-        )
+        self.take_focus()
         self.update()
         if self.POLL_SECS:
-            self.work(self._keep_polling(self.POLL_SECS), "poll")
+            self.work(self._keep_polling, self.POLL_SECS, group="poll")
+
+    def take_focus(self) -> None:
+        """The pane's keys work only while the focus is inside it."""
+        chain = self.screen.focus_chain
+        if self.screen.focused not in chain:
+            self.screen.set_focus(self._focused if self._focused in chain else chain[0])
 
     def leave(self) -> None:
         self._focused = self.screen.focused
@@ -94,9 +101,12 @@ class Pane(Guarded, Container):
             self._timer.stop()
         self._timer = self.set_timer(seconds, self.update) if seconds else None
 
-    def work(self, job: Coroutine[Any, Any, None], group: str | None = None) -> None:
+    def work(
+        self, job: Callable[[*Given], Coroutine[Any, Any, None]], *given: *Given, group: str | None = None
+    ) -> None:
         """Run a job beside the keys. It replaces an unfinished one of the same group."""
-        self.run_worker(job, group=group or "default", exclusive=group is not None)
+        work: WorkType[None] = partial(job, *given)
+        self.run_worker(work, group=group or "default", exclusive=group is not None)
 
     def copy(self, text: str, what: str) -> None:
         self.app.copy_to_clipboard(visible(text))

@@ -74,6 +74,8 @@ class ProblemsPane(Pane):
     def on_listing_filtered(self) -> None:
         self._groups = {}
         self.update()
+        if self.listing.words:
+            self.rows.action_first()
 
     def on_rows_moved(self) -> None:
         self._preview()
@@ -96,7 +98,7 @@ class ProblemsPane(Pane):
     def action_check(self) -> None:
         if self._progress is None:
             self._hear(Progress("checking the workspace"))
-            self.work(self._check(), "check")
+            self.work(self._check, group="check")
 
     def action_cancel(self) -> None:
         if self._progress is None:
@@ -170,7 +172,7 @@ class ProblemsPane(Pane):
         if found:
             set_title(self.message, plain(found.severity, STYLES[SEVERITIES[found.severity][1]]))
             set_caption(self.message, plain(" · ".join(filter(None, [found.source, found.code]))))
-            self.message.show(lines_of(found.message[:4000]), from_top=True)
+            self.message.show([line for line in lines_of(found.message[:4000]) if line], from_top=True)
             self.source.visit(Place(found.path, found.line, found.column))
             self.source.mark(self.live.problems.get(found.path, ()))
 

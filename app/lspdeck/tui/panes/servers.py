@@ -62,7 +62,7 @@ class ServerPane(Pane):
         }.get(action, True)
 
     def action_control(self, operation: str) -> None:
-        self.work(control(self, operation, self._chosen()))
+        self.work(control, self, operation, self._chosen())
 
     def action_traffic(self) -> None:
         self.post_message(Go("traffic", self._chosen()))
@@ -85,17 +85,17 @@ class ServerPane(Pane):
     def action_trust(self) -> None:
         from lspdeck.tui.dialogs import setup
 
-        self.work(setup.change_trust(self))
+        self.work(setup.change_trust, self)
 
     def action_install(self) -> None:
         from lspdeck.tui.dialogs import setup
 
-        self.work(setup.install(self, self._spec()))
+        self.work(setup.install, self, self._spec())
 
     def action_uninstall(self) -> None:
         from lspdeck.tui.dialogs import setup
 
-        self.work(setup.uninstall(self, self._spec()))
+        self.work(setup.uninstall, self, self._spec())
 
     def action_disable(self) -> None:
         from lspdeck.tui.dialogs import setup
@@ -121,7 +121,7 @@ async def control(pane: Pane, operation: str, server: Server) -> None:
         if not pane.live.facts().settings.trusted:
             return
     answer = await pane.live.ask(operation, id=server.id, server_root=server.root)
-    if answer.outcome not in ("complete", "partial", "failed"):
-        pane.notify("\n".join(answer.notes), title=f"Cannot {operation} {server}", severity="warning")
-    elif operation != "stop" and row is None:
-        pane.live.reread_status()
+    # A first failure raises a notice of its own.
+    first_failure = answer.outcome == "failed" and not (row and row.failure)
+    if answer.outcome not in ("complete", "partial") and not first_failure:
+        pane.notify(" ".join(answer.notes[:1]), title=f"Cannot {operation} {server}", severity="warning")

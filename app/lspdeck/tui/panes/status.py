@@ -15,7 +15,7 @@ from lspdeck.tui.advice import advice, describe_row, last_words
 from lspdeck.tui.live import Live
 from lspdeck.tui.panes.pane import Go
 from lspdeck.tui.panes.servers import Server, ServerPane
-from lspdeck.tui.text import BLANK, GOOD, MUTED, STYLES, WARNING, fit, hint, plain, sections
+from lspdeck.tui.text import BLANK, FAINT, GOOD, MUTED, STYLES, WARNING, fit, hint, plain, sections, spread
 from lspdeck.tui.themes import stylesheet
 from lspdeck.tui.widgets.glance import Glances
 from lspdeck.tui.widgets.lines import set_caption, set_title
@@ -65,7 +65,7 @@ class StatusPane(ServerPane):
             if (self._everything or not row.incidental)
             and self.listing.matches(card.label(row), row.state, row.root)
         ]
-        self._label_width = max((self._label(row).cell_length for row in shown), default=0)
+        self._label_width = self._fit_labels(shown)
         self.listing.explain_empty(*self._why_empty())
         self.rows.show([*self._items(shown), *(self._footnotes() if shown else ())])
         running = sum(row.state in ("starting", "ready") for row in status.servers)
@@ -82,6 +82,8 @@ class StatusPane(ServerPane):
 
     def on_listing_filtered(self) -> None:
         self.update()
+        if self.listing.words:
+            self.rows.action_first()
 
     def on_rows_moved(self) -> None:
         self._describe()
@@ -106,21 +108,28 @@ class StatusPane(ServerPane):
 
     def _footnotes(self) -> Iterator[Content]:
         status = self.live.status
-        notes = [plain(note, MUTED) for note in status.notes]
+        for note in status.notes:
+            yield from (BLANK, *self._wrapped(plain(note, MUTED), 0))
         if not self._everything and (folded := card.folded_line(status.servers)):
-            notes.append(plain(folded, MUTED) + hint(". {a} lists them."))
-        for note in notes:
-            yield BLANK
-            yield from self._wrapped(note, 0)
+            yield from (BLANK, spread(plain(folded, FAINT), hint("{a} lists all"), self._room))
 
     def _wrapped(self, note: Content, indent: int) -> list[Content]:
-        width = (self.rows.size.width or self.app.size.width - 2) - indent - 3
-        return [line.pad_left(indent) for line in note.wrap(max(width, 10))]
+        return [line.pad_left(indent) for line in note.wrap(max(self._room - indent, 10))]
+
+    @property
+    def _room(self) -> int:
+        """A row's width, less the pointer, the margin and the scrollbar; a guess before the first layout."""
+        return (self.rows.size.width or self.app.size.width - 2) - 3
+
+    def _fit_labels(self, rows: list[ServerRow]) -> int:
+        """The name of a superseding server gives way before a fact does."""
+        spare = self._room - max((len(card.fact(row)) for row in rows), default=0) - 6
+        widths = ((self._label(row).cell_length, row.state == "superseded") for row in rows)
+        return max((min(width, max(spare, 28)) if yields else width for width, yields in widths), default=0)
 
     def _draw(self, row: ServerRow, width: int) -> Content:
         mark, colour = card.MARKS[row.state]
-        # Long tags give way before the fact loses its start.
-        label = fit(self._label(row), min(self._label_width, width * 3 // 5))
+        label = fit(self._label(row), self._label_width)
         return plain(f"{mark} ", STYLES[colour]) + label + plain(f"({card.fact(row)})", MUTED)
 
     def _label(self, row: ServerRow) -> Content:

@@ -19,7 +19,20 @@ from lspdeck.present.words import count
 from lspdeck.tui.live import Live
 from lspdeck.tui.panes.pane import Pane
 from lspdeck.tui.panes.servers import Server
-from lspdeck.tui.text import BAD, BLANK, GOOD, MUTED, WARNING, cell, fit, hint, milliseconds, plain, sections
+from lspdeck.tui.text import (
+    BAD,
+    BLANK,
+    GOOD,
+    MUTED,
+    WARNING,
+    cell,
+    ending_of,
+    fit,
+    hint,
+    milliseconds,
+    plain,
+    sections,
+)
 from lspdeck.tui.widgets.highlight import highlighted
 from lspdeck.tui.widgets.lines import set_caption, set_title
 from lspdeck.tui.widgets.listing import Listing
@@ -28,6 +41,7 @@ from lspdeck.tui.widgets.rows import Rows
 
 SLOW_MS = 500
 _JSON_LINES = 600
+_OTHER_COLUMNS = 32
 _SHORTEST_FOLD = 3
 _VERDICTS = {
     "notification": ("", ""),
@@ -121,7 +135,7 @@ class TrafficPane(Pane):
         set_caption(self.listing, plain(" · ".join(parts)) + paused)
         if self.detail.display and self.rows.selected and self.rows.selected is not self._described:
             self._described = self.rows.selected
-            self.work(self._describe(self.rows.selected), "json")
+            self.work(self._describe, self.rows.selected, group="json")
 
     def action_json(self) -> None:
         self.detail.display = not self.detail.display and self.rows.selected is not None
@@ -150,11 +164,11 @@ class TrafficPane(Pane):
         self.update()
 
     def action_save(self) -> None:
-        self.work(self._save())
+        self.work(self._save)
 
     def action_copy(self) -> None:
         if self.rows.selected:
-            self.work(self._copy(self.rows.selected))
+            self.work(self._copy, self.rows.selected)
 
     def _folded(self, exchanges: list[Exchange]) -> list[Exchange]:
         kept = []
@@ -214,7 +228,10 @@ def _line(exchange: Exchange, run: int | None, width: int) -> Content:
     if run:
         method += plain(f" ×{run}", "$text-secondary")
     took = "" if exchange.duration_ms is None else milliseconds(exchange.duration_ms)
-    subject = plain(exchange.subject or "", BAD if exchange.state == "failed" else MUTED)
+    about = exchange.subject or ""
+    if " " not in about:
+        about = ending_of(about, width - _method_width(width) - _OTHER_COLUMNS)
+    subject = plain(about, BAD if exchange.state == "failed" else MUTED)
     return _columns(
         width, plain(clock(exchange.at), MUTED), arrow + method, took, plain(*_verdict(exchange)), subject
     )
@@ -228,12 +245,12 @@ def _columns(
     width: int, time: Content, method: Content, took: str, verdict: Content, subject: Content
 ) -> Content:
     return (
-        fit(time, 8)
-        + fit(method, min(width * 2 // 5, 40))
-        + cell(took.rjust(7), 7)
-        + fit(verdict, 9)
-        + subject
+        fit(time, 8) + fit(method, _method_width(width)) + cell(took.rjust(7), 7) + fit(verdict, 9) + subject
     )
+
+
+def _method_width(width: int) -> int:
+    return min(width * 2 // 5, 40)
 
 
 def _indented(body: str) -> str:

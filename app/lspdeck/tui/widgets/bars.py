@@ -15,12 +15,13 @@ from lspdeck.tui.text import BAD, BLANK, KEY, MUTED, WARNING, homely, plain, spr
 
 TABS = ("status", "catalog", "problems", "explore", "activity")
 _KEY_NAMES = {
-    "escape": "esc",
     "enter": "enter",
     "backspace": "backspace",
+    "escape": "esc",
     "pageup": "pgup",
     "pagedown": "pgdn",
 }
+_ACTIVE_TAB = "bold reverse $primary on $background"
 _LAST_KEYS = ("ctrl+p", "question_mark", "q")
 
 
@@ -73,11 +74,11 @@ class TopBar(Bar):
 
     def _tab(self, number: int, name: str, roomy: bool) -> Content:
         active = name == self.tab
-        parts = [plain(f" {number} ", KEY if active else MUTED), plain(f"{name.title()} ", "bold" * active)]
+        parts = [plain(f" {number} ", MUTED), plain(f"{name.title()} ")]
         if name == "problems" and self.problems:
             parts.append(plain(f"{self.problems} ", BAD if self.has_errors else WARNING))
         tab = BLANK.join(parts).pad(roomy, roomy)
-        return pressing(str(number), tab.stylize_before("on $primary 28%") if active else tab)
+        return pressing(str(number), tab.stylize(_ACTIVE_TAB) if active else tab)
 
 
 class Banner(Bar):

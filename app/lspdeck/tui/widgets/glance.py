@@ -7,10 +7,10 @@ from textual.app import ComposeResult
 from textual.containers import Container
 from textual.content import Content
 
-from lspdeck.present.words import count
+from lspdeck.present.problems import SEVERITIES, tally
 from lspdeck.tui.columns import call_line
 from lspdeck.tui.live import Live
-from lspdeck.tui.text import BAD, WARNING, hint, plain, spread
+from lspdeck.tui.text import STYLES, ending_of, hint, plain, spread
 from lspdeck.tui.widgets.lines import Lines
 
 
@@ -72,10 +72,5 @@ class Glances(Container):
         """A line for each file."""
         for path in self._live.problem_files():
             found = self._live.problems[path]
-            errors = sum(one.severity == "error" for one in found)
-            counts = _count(errors, "error", BAD, 11) + _count(len(found) - errors, "warning", WARNING, 14)
-            yield spread(plain(path), counts, width - 1)
-
-
-def _count(number: int, noun: str, style: str, width: int) -> Content:
-    return plain((count(number, noun).ljust(len(f"{number} {noun}s")) if number else "").rjust(width), style)
+            counts = plain(tally(found), STYLES[SEVERITIES[found[0].severity][1]])
+            yield spread(plain(ending_of(path, width - len(counts) - 3)), counts, width - 1)

@@ -81,8 +81,9 @@ def _without_locals(symbols: list[Symbol]) -> Iterator[Symbol]:
 def _describe(route: Route) -> list[Paragraph]:
     """Each candidate on a line of its own, with its reason under it."""
     lines: list[Paragraph] = []
-    for candidate in route.candidates:
-        used = candidate.id == route.server or candidate.id in route.diagnostics_servers
+    serving = [route.server, *route.diagnostics_servers]
+    for candidate in sorted(route.candidates, key=lambda candidate: candidate.id not in serving):
+        used = candidate.id in serving
         lines.append(plain("✓ ", GOOD) + plain(candidate.id, "bold") if used else plain(f"✗ {candidate.id}"))
         lines.append((plain("  "), plain(candidate.reason, MUTED)))
     return [*lines, *(plain(note, MUTED) for note in route.notes)]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from textual.content import Content
 
-from lspdeck.tui.text import Paragraph, plain
+from lspdeck.tui.text import BLANK, Paragraph, plain
 from lspdeck.tui.widgets.lines import Lines
 
 
@@ -46,9 +46,11 @@ def reading_panel(title: str, id: str, *, follow: bool = False) -> Reader:
 
 
 def _wrap(paragraph: Paragraph, width: int) -> list[Content]:
-    lead, body = paragraph if isinstance(paragraph, tuple) else (None, paragraph)
-    room = max(width - len(lead or ""), 8)
-    lines = [body] if body.cell_length <= room and "\n" not in body.plain else body.wrap(room)
-    if lead is None:
-        return lines
-    return [lead + lines[0], *(line.pad_left(len(lead)) for line in lines[1:])]
+    """Further lines start under the text of the first, past its lead and its indentation."""
+    lead, body = paragraph if isinstance(paragraph, tuple) else (BLANK, paragraph)
+    if len(lead) + body.cell_length <= width:
+        return [lead + body if lead else body]
+    indent = min(len(body) - len(body.plain.lstrip(" ")), width // 3)
+    lead += body[:indent]
+    first, *rest = body[indent:].wrap(max(width - len(lead), 8))
+    return [lead + first, *(line.pad_left(len(lead)) for line in rest)]

@@ -107,7 +107,7 @@ class Rows(Lines, Generic[T]):
     def backdrop(self, index: int) -> str:
         if index != self.cursor or self.selected is None:
             return ""
-        return "on $primary 20%" if self.has_focus else "on $primary 9%"
+        return "on $foreground 14%" if self.has_focus or not self.can_focus else "on $foreground 6%"
 
     def _key_at(self, index: int) -> Hashable:
         item = self.items[index] if index < len(self.items) else None

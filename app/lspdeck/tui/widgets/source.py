@@ -4,6 +4,7 @@ import asyncio
 import os
 import re
 import time
+from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
@@ -13,6 +14,7 @@ from textual import events
 from textual.binding import Binding, BindingType
 from textual.content import Content, Span
 from textual.message import Message
+from textual.worker import WorkType
 
 from lspdeck.model.answer import Diagnostic
 from lspdeck.model.errors import DeckError
@@ -23,7 +25,7 @@ from lspdeck.workspace.text import read_source
 
 WORD = re.compile(r"[\w$]+")
 _COLOURED_CHARACTERS = 1_000_000
-_COLOURED_SPANS = 400
+_COLOURED_LINE_CHARACTERS = 5000
 _SLICE_SECS = 0.004
 
 
@@ -104,7 +106,8 @@ class SourceView(Lines):
             self.lines = lines[:-1] if len(lines) > 1 and not lines[-1] else lines
         self.set_count(len(self.lines))
         self.move_to(self.row, self.index)
-        self.run_worker(self._colour(), exclusive=True)
+        colour: WorkType[None] = self._colour
+        self.run_worker(colour, group="colour", exclusive=True)
         return True
 
     def mark(self, problems: Iterable[Diagnostic]) -> None:
@@ -153,8 +156,11 @@ class SourceView(Lines):
         offset = event.get_content_offset(self)
         if offset is not None and (row := self.top + offset.y) < len(self.lines):
             text, cells = self.lines[row], offset.x - self._gutter_width
-            ends = (cell_len(printable(text[: index + 1])[self._left :]) for index in range(len(text)))
-            self.move_to(row, next((index for index, end in enumerate(ends) if end > cells), len(text)))
+
+            def right_edge(index: int) -> int:
+                return cell_len(printable(text[: index + 1])[self._left :])
+
+            self.move_to(row, bisect_right(range(len(text)), cells, key=right_edge))
             if event.chain == 2:
                 self.app.simulate_key("enter")
 
@@ -164,18 +170,18 @@ class SourceView(Lines):
         self._reveal_cursor()
 
     def backdrop(self, index: int) -> str:
-        return "on $primary 12%" if index == self.row else ""
+        return "on $foreground 8%" if index == self.row else ""
 
     def line(self, index: int, width: int) -> Content:
         text, problems = self.lines[index][: self._left + width], self._problems.get(index, [])
-        spans = self._spans[index][:_COLOURED_SPANS] if index < len(self._spans) else []
+        spans = [*self._spans[index]] if index < len(self._spans) else []
         sign = plain(" ")
         for found in reversed(problems):
             colour, word = STYLES[SEVERITIES[found.severity][1]], WORD.match(text, found.column - 1)
             spans.append(Span(found.column - 1, word.end() if word else found.column, f"underline {colour}"))
             sign = plain("✗" if found.severity == "error" else "!", f"bold {colour}")
         if index == self.row and self.has_focus:
-            spans.append(Span(self.index, self.index + 1, "bold $background on $foreground"))
+            spans.append(Span(self.index, self.index + 1, "bold reverse"))
         number = plain(f"{index + 1:>{self._gutter_width - 3}}  ", "bold" if index == self.row else FAINT)
         return sign + number + _drawn(text or " ", spans)[self._left :]
 
@@ -205,7 +211,8 @@ class SourceView(Lines):
     async def _colour(self) -> None:
         """In slices, so that a long file never holds up a key."""
         text = "\n".join(self.lines)
-        if self.path is None or len(text) > _COLOURED_CHARACTERS:
+        minified = any(len(line) > _COLOURED_LINE_CHARACTERS for line in self.lines)
+        if self.path is None or len(text) > _COLOURED_CHARACTERS or minified:
             return
         from lspdeck.tui.widgets.highlight import lexer_for_file, line_spans
 
