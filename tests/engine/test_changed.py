@@ -25,9 +25,10 @@ async def broken(deck, **arguments):
 
 
 async def test_no_edit_starts_no_server(shop):
+    use_server("ty", "marksman")
     shop.write({"notes.txt": "", "README.md": "# Shop\n"})
     answer = await shop.complete("changed")
-    assert (answer.diagnostics, answer.servers, answer.notes) == ([], [], [])
+    assert (answer.diagnostics, answer.servers, answer.notes, answer.warnings) == ([], [], [], None)
 
 
 async def test_each_caller_has_its_own_last_time(shop):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from lspdeck.agents.tools import PROJECT_VARIABLE
-from lspdeck.config.trust import _place_in_main_checkout
+from lspdeck.config.trust import place_in_main_checkout
 from lspdeck.host.address import FOLDER_VARIABLE
 from lspdeck.workspace.ignore import repository_top
 
@@ -62,7 +62,7 @@ def hook_command(program: str) -> str:
 def main_checkout(workspace: str) -> str:
     """The top of the repository, which for a git worktree is that of the checkout it belongs to."""
     top = repository_top(workspace) or workspace
-    return _place_in_main_checkout(top) or top
+    return place_in_main_checkout(top) or top
 
 
 def _grouped(program: str, timeout: int, **matchers: str) -> dict[str, dict[str, Any]]:

@@ -48,7 +48,8 @@ def _run_and_report(words: list[str]) -> int:
             print_json(reply["answer"])
         else:
             warn(f"{error.outcome}: {error}")
-        return int(reply["exit_status"])
+        # To an agent, a hook's failure means that its own tool failed.
+        return 0 if words[:1] == ["hook"] else int(reply["exit_status"])
 
 
 def _run(words: list[str]) -> int:

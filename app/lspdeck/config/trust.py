@@ -58,7 +58,7 @@ def covering_grants(workspace: str) -> dict[str, list[str]]:
     grants = _grants()
     if not grants:
         return {}
-    places = [workspace, *filter(None, [_place_in_main_checkout(workspace)])]
+    places = [workspace, *filter(None, [place_in_main_checkout(workspace)])]
     return {folder: grants[folder] for place in places for folder in ancestors(place) if folder in grants}
 
 
@@ -77,7 +77,7 @@ def _digest(text: str) -> str:
     return sha256(text.encode()).hexdigest()
 
 
-def _place_in_main_checkout(workspace: str) -> str | None:
+def place_in_main_checkout(workspace: str) -> str | None:
     """For a folder in a git worktree, the same folder in the repository that the worktree belongs to."""
     top = next((folder for folder in ancestors(workspace) if os.path.lexists(f"{folder}/.git")), None)
     if top is None:

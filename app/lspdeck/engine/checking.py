@@ -2,16 +2,18 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, field
 
 from lspdeck.client.server import Server, ServerGone
+from lspdeck.engine.dialects import dialect_of
 from lspdeck.engine.job import Job
 from lspdeck.engine.scopes import is_left_unchecked
 from lspdeck.engine.turns import in_turns, together
 from lspdeck.model.answer import Diagnostic
 from lspdeck.model.errors import DeckError, LeftOut, Unfinished, Unsupported
+from lspdeck.routing.choice import choose
 from lspdeck.routing.plan import Assignment
 from lspdeck.workspace.text import Source, read_source
 
@@ -54,10 +56,14 @@ class FileCheck:
         return [merged[key] for key in sorted(merged)]
 
 
-async def plan_checks(job: Job, paths: Iterable[str], with_linters: bool = True) -> list[FileCheck]:
+async def plan_checks(
+    job: Job, paths: Iterable[str], named: Container[str] = (), with_linters: bool = True
+) -> list[FileCheck]:
     checks = []
     async for path in in_turns(paths):
-        choice, check = await job.choice(path), FileCheck(path)
+        # Nobody wants to be told to install a server for each data file that happens to lie about.
+        is_incidental = dialect_of(path).is_data and path not in named
+        choice, check = choose(job.facts, path) if is_incidental else await job.choice(path), FileCheck(path)
         if choice.main is None:
             check.error, check.is_served = job.refusal(choice), bool(choice.broken)
         elif is_left_unchecked(job.facts, choice.main, path):

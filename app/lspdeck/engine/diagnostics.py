@@ -42,8 +42,8 @@ async def problems(job: Job) -> None:
 
 async def check_into_answer(job: Job, named: list[str], found: list[str] | None = None) -> None:
     """A named file must be checked. One that was only found in a folder may lack a server."""
-    checks = await plan_checks(job, dict.fromkeys([*named, *(found or ())]))
     required = set(named)
+    checks = await plan_checks(job, dict.fromkeys([*named, *(found or ())]), required)
     await run_checks(job, [one for one in checks if one.is_served or one.path in required], job.seconds_left)
     unserved = [check for check in checks if not check.is_served and check.path not in required]
     due = [check for check in checks if check.is_served or check.path in required]

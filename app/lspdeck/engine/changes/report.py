@@ -164,7 +164,7 @@ class _Report:
     async def _check(self, paths: Iterable[str], with_linters: bool) -> None:
         job = self._job
         waiting = [path for path in dict.fromkeys(paths) if path not in self._checks and job.disk.read(path)]
-        checks = await plan_checks(job, waiting, with_linters)
+        checks = await plan_checks(job, waiting, self._must_serve, with_linters)
         self._checks |= {check.path: check for check in checks}
         await run_checks(job, checks, job.seconds_left * (1 if with_linters else _PRESENT_SHARE))
 
