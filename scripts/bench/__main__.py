@@ -1,10 +1,11 @@
 """`make bench`, or `python -m scripts.bench [--only SECTION...]`."""
 
 import argparse
+import signal
 import sys
 import time
 
-from scripts.bench import page, processes, results, tables
+from scripts.bench import page, processes, results, scratch, tables
 from scripts.bench.peers import PEERS
 from scripts.bench.plan import Plan
 from scripts.bench.projects import PROJECTS
@@ -19,6 +20,9 @@ def main() -> int:
         sys.exit("the benchmark runs on Linux only")
     projects = [one for one in PROJECTS[options.projects] if one.language.name in options.languages]
     plan = Plan(projects, [PEERS[name] for name in options.peers], options.effort)
+    # Leaving by an exception ends the contenders' processes too.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    scratch.claim()
     processes.adopt_orphans()
     judged = []
     for name in options.only:

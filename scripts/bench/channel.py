@@ -46,7 +46,7 @@ class Channel(ABC):
         ids = [next(self._ids) for _ in requests]
         for number, (method, params) in zip(ids, requests, strict=True):
             self._send({"id": number, "method": method, "params": params})
-        results = {}
+        results: dict[int, Any] = {}
         while len(results) < len(ids):
             message = self.receive()
             if "method" not in message and message["id"] in ids:

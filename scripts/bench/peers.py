@@ -6,6 +6,7 @@ import re
 from scripts.bench.channel import McpChannel
 from scripts.bench.contender import Contender
 from scripts.bench.places import Call
+from scripts.bench.projects import GO
 from scripts.bench.scratch import SERVERS, peer
 
 
@@ -136,7 +137,9 @@ class CliLspClient(Contender):
         self.configure(".config/cli-lsp-client/settings.json", json.dumps(settings))
 
     def hover(self, call: Call) -> str:
-        return self.run(self._program, "hover", call.function.file, call.function.name)
+        # In a Go function's own file it finds nothing to show.
+        file = call.file if self.language is GO else call.function.file
+        return self.run(self._program, "hover", file, call.function.name)
 
     def diagnostics(self, file: str) -> str:
         return self.run(self._program, "diagnostics", file, statuses=(0, 2))

@@ -20,7 +20,8 @@ class Plan:
         return range(max(1, round(usual * self.effort)))
 
     def contenders(self, *offering: str) -> list[type[Contender]]:
-        return [kind for kind in (Deck, Floor, *self.peers) if set(offering) & set(kind.OFFERS)]
+        kinds: list[type[Contender]] = [Deck, Floor, *self.peers]
+        return [kind for kind in kinds if set(offering) & set(kind.OFFERS)]
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """The scratch folder: what is installed there, and the environment that each program runs in."""
 
+import fcntl
 import hashlib
 import os
 import shutil
@@ -30,6 +31,15 @@ def made_once(folder: Path, make: Callable[[Path], object], version: str) -> Pat
         make(emptied(folder))
         stamp.write_text(version)
     return folder
+
+
+def claim() -> None:
+    """Until this process ends. Two runs would spoil each other's sessions, and each other's figures."""
+    SCRATCH.mkdir(parents=True, exist_ok=True)
+    try:
+        fcntl.flock(os.open(SCRATCH, os.O_RDONLY), fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        sys.exit(f"another run is using {SCRATCH}")
 
 
 def emptied(folder: Path) -> Path:

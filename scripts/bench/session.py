@@ -44,10 +44,9 @@ class Session:
         (self.home / path).write_text(text)
 
     def spawn(self, *command: str | Path, **options: Any) -> "subprocess.Popen[bytes]":
-        options = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": self._log} | options
-        return self.exits.enter_context(
-            subprocess.Popen(command, cwd=self.root, env=self.variables, **options)
-        )
+        usual: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": self._log}
+        process = subprocess.Popen(command, cwd=self.root, env=self.variables, **usual | options)
+        return self.exits.enter_context(process)
 
     def run(self, *command: str | Path, given: str = "", statuses: tuple[int, ...] = (0,)) -> str:
         """A whole process, and all that it printed."""

@@ -54,6 +54,10 @@ class Sheet:
     day: str = field(default_factory=lambda: date.today().isoformat())
     load: float = field(default_factory=lambda: os.getloadavg()[0])
 
+    def counting(self, number: int) -> "Sheet":
+        """The sheet for a round. One with a negative number only warms up, so only its faults count."""
+        return self if number >= 0 else _Warming(self.cells)
+
     def series(self, subject: str, work: str, who: str, unit: str = "ms") -> Series:
         return self.cells.setdefault(subject, {}).setdefault(work, {}).setdefault(who, Series(unit))
 
@@ -99,6 +103,11 @@ class Sheet:
             for row in works.values():
                 row.update({who: Series(**series) for who, series in row.items()})
         return cls(**saved)
+
+
+class _Warming(Sheet):
+    def record(self, subject: str, work: str, who: str, value: float, unit: str) -> None:
+        pass
 
 
 @dataclass

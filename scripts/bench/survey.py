@@ -32,7 +32,8 @@ def _declared(project: Project, name: str, file: str) -> Function:
 
 
 def _calls_of(function: Function, floor: Floor) -> list[Call]:
-    callers, places = set(), {}
+    callers = set()
+    places: dict[str, tuple[int, int, str]] = {}
     for location in floor.references(function):
         path, start = Path(location["uri"].removeprefix("file://")), location["range"]["start"]
         file, source = str(path.relative_to(floor.root)), path.read_text()

@@ -17,7 +17,7 @@ class Verdict:
     @property
     def outcome(self) -> str:
         if self.ours is None:
-            return "missed: wrong answer"
+            return "missed: wrong or partial"
         if self.limit is None:
             return "no basis"
         return "met" if self.ours <= self.limit else "missed"

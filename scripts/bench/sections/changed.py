@@ -1,12 +1,15 @@
 """`changed`, after an edit that reaches no other file and after one that breaks about ten."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
+from itertools import product
 
+from scripts.bench.channel import NoAnswer
 from scripts.bench.deck import Deck
 from scripts.bench.edits import Edit, body_edits, signature_texts
 from scripts.bench.floor import Floor
-from scripts.bench.places import Call, Function
+from scripts.bench.places import Call
 from scripts.bench.plan import Plan
 from scripts.bench.processes import wait_until_quiet
 from scripts.bench.projects import Project
@@ -18,19 +21,17 @@ TITLE = "What an edit broke"
 
 
 def measure(plan: Plan, sheet: Sheet) -> None:
+    """A wrong answer ends the rounds of its kind, since what it left unchecked would join the next report."""
     for project in plan.projects:
         call = calls_in(project)[0]
+        sheet.record(project.name, "calling files", Floor.NAME, len(call.callers), "files")
+        with Deck(project) as deck:
+            deck.launch()
+            _body_rounds(plan, sheet, project, deck)
         with Deck(project) as deck, Floor(project) as floor:
             deck.launch()
             floor.launch()
-            deck.diagnostics(call.function.file)
-            # The first round of each kind only warms up.
-            for number in (-1, *plan.rounds(4)):
-                _signature_round(sheet if number >= 0 else Sheet(), project, call, deck, floor, number)
-            for number in (-1, *plan.rounds(4)):
-                for function in functions_in(project):
-                    _body_round(sheet if number >= 0 else Sheet(), project, function, deck, number)
-        sheet.record(project.name, "calling files", floor.NAME, len(call.callers), "files")
+            _signature_rounds(plan, sheet, project, call, deck, floor)
 
 
 def judge(sheet: Sheet) -> Iterator[Verdict]:
@@ -45,34 +46,46 @@ def judge(sheet: Sheet) -> Iterator[Verdict]:
             yield Verdict(f"`changed` after a {place} edit", project, ours, limit, f"{factor} × {basis}")
 
 
-def _body_round(sheet: Sheet, project: Project, function: Function, deck: Deck, number: int) -> None:
-    ways = [("lspdeck", deck.changed), ("diagnostics", partial(deck.diagnostics, function.file))]
-    for who, ask in in_turn(ways, number):
-        for edit in body_edits(project, function):
-            wait_until_quiet()
-            work = f"body {edit.kind} in {function.name}"
-            sheet.time(project.name, work, who, edit.then(deck.root, ask), edit.check)
-        # So that the next report covers one edit, and no more.
-        deck.changed()
+def _body_rounds(plan: Plan, sheet: Sheet, project: Project, deck: Deck) -> None:
+    for number, function in product((-1, *plan.rounds(4)), functions_in(project)):
+        ways: list[tuple[str, Callable[[], str]]] = [
+            ("lspdeck", deck.changed),
+            ("diagnostics", partial(deck.diagnostics, function.file)),
+        ]
+        for who, ask in in_turn(ways, number):
+            # So that the next report covers one edit, and no more.
+            with suppress(NoAnswer):
+                deck.changed()
+            for edit in body_edits(project, function):
+                wait_until_quiet()
+                work, act = f"body {edit.kind} in {function.name}", edit.then(deck.root, ask)
+                if sheet.counting(number).time(project.name, work, who, act, edit.check) is None:
+                    return
 
 
-def _signature_round(
-    sheet: Sheet, project: Project, call: Call, deck: Deck, floor: Floor, number: int
+def _signature_rounds(
+    plan: Plan, sheet: Sheet, project: Project, call: Call, deck: Deck, floor: Floor
 ) -> None:
     file = call.function.file
+    deck.diagnostics(file)
     before = floor.recheck(file, call.callers)
 
     def ask_floor() -> list[str]:
         now = floor.recheck(file, call.callers)
         return [caller for caller in call.callers if len(now[caller]) > len(before[caller])]
 
-    broken, fixed = signature_texts(project, call.function)
-    edits = (
-        Edit("break", file, broken, holding(*call.callers)),
-        Edit("fix", file, fixed, lambda answer: not any(caller in answer for caller in call.callers)),
-    )
-    for contender, ask in in_turn([(deck, deck.changed), (floor, ask_floor)], number):
-        for edit in edits:
-            wait_until_quiet()
-            act = edit.then(contender.root, ask)
-            sheet.time(project.name, f"signature {edit.kind}", contender.NAME, act, edit.check)
+    for number in (-2, -1, *plan.rounds(5)):
+        broken, fixed = signature_texts(project, call.function)
+        edits = (
+            Edit("signature break", file, broken, holding(*call.callers)),
+            Edit("signature fix", file, fixed, lambda answer: not any(one in answer for one in call.callers)),
+        )
+        for contender, ask in in_turn([(deck, deck.changed), (floor, ask_floor)], number):
+            for edit in edits:
+                wait_until_quiet()
+                act = edit.then(contender.root, ask)
+                if (
+                    sheet.counting(number).time(project.name, edit.kind, contender.NAME, act, edit.check)
+                    is None
+                ):
+                    return

@@ -76,10 +76,9 @@ def _beside_python(session: Session, work: str, action: Callable[[], str], check
 
 
 def _round(sheet: Sheet, subject: str, runs: list[Run], number: int) -> None:
-    """A round with a negative number only warms up."""
     for run in in_turn(runs, number):
         wait_until_quiet()
-        (sheet if number >= 0 else Sheet()).time(subject, *run)
+        sheet.counting(number).time(subject, *run)
 
 
 def _is_silent(output: str) -> bool:

@@ -33,7 +33,7 @@ def measure(plan: Plan, sheet: Sheet) -> None:
             for number in (-1, *plan.rounds(7)):
                 for name, command, sign in in_turn(programs, number):
                     paint = partial(_first_frame, sessions[name], command, sign)
-                    (sheet if number >= 0 else Sheet()).time(subject, WORK, name, paint, holding(sign))
+                    sheet.counting(number).time(subject, WORK, name, paint, holding(sign))
                     sessions[name].end_processes()
 
 

@@ -34,7 +34,7 @@ def measure(plan: Plan, sheet: Sheet) -> None:
                     workspace.run(sheet, [trial], number)
         for number in (-1, *plan.rounds(4)):
             for workspace in in_turn(workspaces, number):
-                workspace.edit(sheet if number >= 0 else Sheet(), number)
+                workspace.edit(sheet.counting(number), number)
         # Only now, since a host that a dashboard listens to has events to send.
         for workspace in workspaces:
             workspace.explore(sheet, plan.rounds(3))
@@ -76,7 +76,7 @@ class _Workspace:
         session.configure(SETTINGS, 'disabled = ["pyright-langserver"]\n')
         command(session, "touch", _EDITED)
         self._host = [headless_host(session.home)]
-        self._callers = [Python(session), Mcp(session), Cli(session)]
+        self._callers: list[Python | Mcp | Cli] = [Python(session), Mcp(session), Cli(session)]
         for trial in QUESTIONS:
             self.run(Sheet(), [trial], 0)
 
