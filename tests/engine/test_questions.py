@@ -80,6 +80,13 @@ async def test_an_ambiguous_name_gets_the_candidates(deck):
     assert await deck.places("references", "a.A.run") == [("a.py", 2, 9)]
 
 
+async def test_a_bare_name_needs_only_the_servers_whose_files_hold_it(deck):
+    configure(only=["ty"], servers={"fake": scripted("exit-before-initialize")})
+    deck.write({"a.py": "total = other = 1\n", "a.fake": "other\n"})
+    assert (await deck.complete("definition", target="total")).servers == ["ty"]
+    assert (await deck.ask("definition", target="other")).outcome == "partial"
+
+
 async def test_zero_based_positions_and_symlinks(deck):
     use_server("ty")
     deck.write({"real.py": 'name = 1\nprint("😀", name)\n'})

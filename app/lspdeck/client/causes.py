@@ -58,7 +58,7 @@ _COMMON = (
     ),
 )
 
-_CRASH_CURE = "it starts again on the next request; if this repeats, update the server"
+_CRASH_CURE = "if this repeats, update the server"
 
 
 def recognise(spec: ServerSpec, output: str) -> tuple[str, str] | None:
@@ -74,7 +74,7 @@ def explain(spec: ServerSpec, output: str, exit_code: int | None) -> Failure:
     """Why a process ended by itself."""
     if exit_code in (-signal.SIGKILL, -signal.SIGTERM):
         cause = f"it was killed by {signal.Signals(-exit_code).name}"
-        cure = "it starts again on the next request; if nobody killed it, the machine may be short of memory"
+        cure = "if nobody killed it, the machine may be short of memory"
     elif known := recognise(spec, output):
         cause, cure = known
     elif exit_code is not None and exit_code < 0:
@@ -121,4 +121,4 @@ def explain_slow_start(spec: ServerSpec, output: str) -> Failure:
 
 
 def explain_hang(behaviour: str, output: str) -> Failure:
-    return Failure(f"it hung: {behaviour}", "the next request starts a new one", None, output, time.time())
+    return Failure(f"it hung: {behaviour}", _CRASH_CURE, None, output, time.time())

@@ -96,6 +96,10 @@ class Server:
         """The servers that together answer for this one, the one that knows the types first."""
         return [self.companion, self] if self.companion else [self]
 
+    @property
+    def is_untroubled(self) -> bool:
+        return not (self.is_outdated or self.work.is_running() or self.readiness.doubt)
+
     async def start(self) -> None:
         """Raises ServerGone. Whatever happens, `stop` must follow."""
         if self.companion:

@@ -61,7 +61,11 @@ async def _find_named(job: Job, target: Named) -> Place:
 
 
 async def _search(job: Job, wanted: list[str]) -> list[Symbol]:
-    hits = [hit for hit in await search_workspace(job, wanted[-1]) if name_parts(hit.name)[-1] == wanted[-1]]
+    hits = [
+        hit
+        for hit in await search_workspace(job, wanted[-1], is_whole_name=True)
+        if name_parts(hit.name)[-1] == wanted[-1]
+    ]
     hits = [hit for hit in hits if not job.disk.feed.is_ignored(hit.path)] or hits
     if len(wanted) == 1:
         return hits

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from functools import partial
+from itertools import chain
 
 from lspdeck.engine.dialects import dialect_of
 from lspdeck.engine.job import Job
@@ -22,14 +23,20 @@ async def outline(job: Job, source: Source) -> list[Symbol]:
     return [symbol for found in outlines for symbol in found]
 
 
-async def search_workspace(job: Job, query: str) -> list[Symbol]:
+async def search_workspace(job: Job, query: str, is_whole_name: bool = False) -> list[Symbol]:
     """The hits of every server that has code here, the closest names first."""
     territories = await job.parts.territories.of(job.facts, lambda _: True)
     code = [key for key, paths in territories.items() if not dialect_of(next(iter(paths))).is_data]
     by_server: dict[tuple[str, str | None], list[set[str]]] = defaultdict(list)
     for key in sorted(code or territories, key=lambda key: key.project is None):
         by_server[key.server or key.language, key.root].append(territories[key])
-    samples = [next(iter(groups[0])) for groups in by_server.values()]
+    if is_whole_name and len(by_server) > 1:
+        by_server = {
+            key: groups for key, groups in by_server.items() if await _may_hold(job, query, key, groups)
+        }
+        if not by_server:
+            return []
+    samples = [next(chain(*groups), "") for groups in by_server.values()]
     results = await together(_search_one(job, query, territories, sample) for sample in samples)
     errors = [result for result in results if isinstance(result, DeckError)]
     if len(errors) == len(results):
@@ -42,6 +49,14 @@ async def search_workspace(job: Job, query: str) -> list[Symbol]:
         elif missed := await _containing(job, query, set[str]().union(*groups)):
             job.answer.weaken(f"files such as {job.shown(missed[0])} were not searched: {result}")
     return sorted(hits.values(), key=lambda hit: (_distance(hit, query), hit.path, hit.line))
+
+
+async def _may_hold(job: Job, name: str, key: tuple[str, str | None], groups: list[set[str]]) -> bool:
+    """A server that is at hand is simply asked. No other is started, or waited for, without a reason."""
+    slot = job.parts.pool.slots.get((key[0], key[1] or ""))
+    if slot and slot.state == "ready" and slot.server and slot.server.is_untroubled:
+        return True
+    return bool(await job.disk.mentioning(name, chain(*groups)))
 
 
 async def _search_one(
