@@ -23,7 +23,9 @@ async def test_every_screen(shop, lspdeck, mode, size):
 
         ui.press("enter")
         await ui.see(f"ready (pid {server.pid})", "ty server", "memory")
-        ui.press("T", "g", "enter")
+        ui.press("T")
+        await ui.see("→ initialize ")
+        ui.press("g", "enter")
         await ui.see("initialize", '"jsonrpc"')
         ui.press("escape", "escape")
         await ui.see("Output")

@@ -63,6 +63,7 @@ class Dashboard(Guarded, App[None], inherit_bindings=False):
 
     def on_ready(self) -> None:
         self.run_worker(self._keyboard.feed())
+        self.app_resume_signal.subscribe(self, lambda _: self.refresh(layout=True))
         self.call_after_refresh(self.run_worker, self._follow)
 
     async def on_event(self, event: events.Event) -> None:

@@ -59,7 +59,7 @@ class ActivityPane(Pane):
         self.listing.explain_empty(
             plain("No calls yet.", "bold"),
             hint("Calls from agents, the command line and {4} Explore show here as they happen."),
-            hint("To connect an agent, run: lspdeck setup"),
+            hint("To connect an agent, run: lspdeck setup AGENT"),
         )
         self.rows.show(calls)
         self._describe()

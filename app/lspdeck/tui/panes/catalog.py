@@ -70,7 +70,6 @@ class CatalogPane(ServerPane):
             self._known = list_servers(self.live.facts())
         except DeckError:
             self._known = []
-        self._id_width = max((len(listed.spec.id) for listed in self._known), default=0)
         self._show(from_top=False)
 
     def on_listing_filtered(self) -> None:
@@ -98,6 +97,7 @@ class CatalogPane(ServerPane):
         self.listing.explain_empty(
             plain("The servers cannot be listed.", "bold"), hint("Mend what the banner names.")
         )
+        self._id_width = max((len(listed.spec.id) for listed in shown), default=0)
         self.rows.show(shown, from_top=from_top)
         installed = sum(listed.binary is not None for listed in shown)
         set_caption(self.listing, plain(f"{installed} installed of {len(shown)}"))

@@ -62,20 +62,18 @@ class ProblemsPane(Pane):
             return self._progress is not None
         return action not in ("explore", "edit", "copy") or self.rows.selected is not None
 
-    def update(self) -> None:
+    def update(self, *, from_top: bool = False) -> None:
         self._groups = {
             path: self._group(path, self.live.problems[path]) for path in self.live.problem_files()
         }
         self.listing.explain_empty(*self._why_empty())
-        self.rows.show([item for _, items in self._groups.values() for item in items])
+        self.rows.show([item for _, items in self._groups.values() for item in items], from_top=from_top)
         self._summarise()
         self._preview()
 
     def on_listing_filtered(self) -> None:
         self._groups = {}
-        self.update()
-        if self.listing.words:
-            self.rows.action_first()
+        self.update(from_top=bool(self.listing.words))
 
     def on_rows_moved(self) -> None:
         self._preview()

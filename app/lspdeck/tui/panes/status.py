@@ -57,7 +57,7 @@ class StatusPane(ServerPane):
         row = self.rows.selected
         return Server(row.id, row.root) if row else None
 
-    def update(self) -> None:
+    def update(self, *, from_top: bool = False) -> None:
         status = self.live.status
         shown = [
             row
@@ -67,7 +67,7 @@ class StatusPane(ServerPane):
         ]
         self._label_width = self._fit_labels(shown)
         self.listing.explain_empty(*self._why_empty())
-        self.rows.show([*self._items(shown), *(self._footnotes() if shown else ())])
+        self.rows.show([*self._items(shown), *(self._footnotes() if shown else ())], from_top=from_top)
         running = sum(row.state in ("starting", "ready") for row in status.servers)
         parts = [f"{running} running", "trusted" if status.trusted else "not trusted"]
         if self.live.deck:
@@ -81,9 +81,7 @@ class StatusPane(ServerPane):
         self.update()
 
     def on_listing_filtered(self) -> None:
-        self.update()
-        if self.listing.words:
-            self.rows.action_first()
+        self.update(from_top=bool(self.listing.words))
 
     def on_rows_moved(self) -> None:
         self._describe()

@@ -1,5 +1,6 @@
 """Syntax colours, taken from the theme. Pygments loads with this module, so panes import it late."""
 
+import os
 from collections.abc import Iterator
 from functools import cache
 
@@ -31,7 +32,14 @@ _STYLES = {
 }
 
 
-def lexer_for_file(name: str) -> Lexer | None:
+def lexer_for_file(path: str) -> Lexer | None:
+    stem, extension = os.path.splitext(os.path.basename(path))
+    return _lexer_for_name(f"file{extension}" if extension else stem)
+
+
+@cache
+def _lexer_for_name(name: str) -> Lexer | None:
+    """Pygments tries every lexer and plugin in turn, so it is asked once for each kind of file."""
     found = find_lexer_class_for_filename(name) or find_lexer_class_for_filename(name.lower())
     return found(stripnl=False) if found else None
 

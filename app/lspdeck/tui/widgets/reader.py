@@ -1,6 +1,6 @@
 """Text to read: wrapped to the width, scrolled by the keys, and able to follow its end like a log."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from textual.content import Content
 
@@ -21,7 +21,9 @@ class Reader(Lines):
         self._paragraphs = paragraphs
         # Room is left for the scrollbar, or wrapping and its appearing would chase each other.
         width = self.size.width - 1 if self.wraps and self.size.width else 1 << 20
-        self._lines = [line for paragraph in paragraphs for line in _wrap(paragraph, width)]
+        # A log is wrapped anew twice a second, and seeking word ends would take five times as long.
+        breaker = Content.fold if self._follows_end else Content.wrap
+        self._lines = [line for paragraph in paragraphs for line in _wrap(paragraph, width, breaker)]
         self.set_count(len(self._lines), len(self._lines) if self.following else 0 if from_top else None)
 
     def toggle_wrap(self) -> None:
@@ -45,12 +47,14 @@ def reading_panel(title: str, id: str, *, follow: bool = False) -> Reader:
     return reader
 
 
-def _wrap(paragraph: Paragraph, width: int) -> list[Content]:
+def _wrap(
+    paragraph: Paragraph, width: int, breaker: Callable[[Content, int], list[Content]]
+) -> list[Content]:
     """Further lines start under the text of the first, past its lead and its indentation."""
     lead, body = paragraph if isinstance(paragraph, tuple) else (BLANK, paragraph)
     if len(lead) + body.cell_length <= width:
         return [lead + body if lead else body]
     indent = min(len(body) - len(body.plain.lstrip(" ")), width // 3)
     lead += body[:indent]
-    first, *rest = body[indent:].wrap(max(width - len(lead), 8))
+    first, *rest = breaker(body[indent:], max(width - len(lead), 8))
     return [lead + first, *(line.pad_left(len(lead)) for line in rest)]

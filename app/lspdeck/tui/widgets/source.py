@@ -216,7 +216,7 @@ class SourceView(Lines):
             return
         from lspdeck.tui.widgets.highlight import lexer_for_file, line_spans
 
-        lexer = await asyncio.to_thread(lexer_for_file, os.path.basename(self.path))
+        lexer = await asyncio.to_thread(lexer_for_file, self.path)
         pause_at = 0.0
         for spans in line_spans(text, lexer) if lexer else ():
             self._spans.append(spans)
