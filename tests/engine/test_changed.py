@@ -194,6 +194,50 @@ async def test_a_go_file_outside_the_build_holds_up_no_report(deck):
     assert (await deck.ask("diagnostics", paths=["old.go"])).outcome == "unsupported"
 
 
+UNTYPED = {
+    "pyright-langserver": {
+        "a.py": "def count():\n    number = 1\n    return number\n\n\n"
+        "class Box:\n    def __init__(self):\n        self.size = 2\n",
+        "b.py": "from a import Box, count\n\n\ndef wrapped():\n    return count()\n\n\n"
+        "def text():\n    return str(count())\n\n\ndef box():\n    return Box()\n",
+        "c.py": "from b import wrapped\n\nprint(wrapped() + 1)\n",
+        "d.py": "from b import text\n\ntext()\n",
+        "e.py": "from b import box\n\nprint(box().size + 1)\n",
+    },
+    "typescript-language-server": {
+        "a.ts": "export function count() {\n  const number = 1;\n  return [number][0];\n}\n"
+        "export class Box {\n  size = 2;\n}\n",
+        "b.ts": 'import { Box, count } from "./a";\nexport function wrapped() {\n  return count();\n}\n'
+        "export function text() {\n  return String(count());\n}\n"
+        "export const box = () => {\n  return new Box();\n};\n",
+        "c.ts": 'import { wrapped } from "./b";\nMath.abs(wrapped());\n',
+        "d.ts": 'import { text } from "./b";\ntext();\n',
+        "e.ts": 'import { box } from "./b";\nMath.abs(box().size);\n',
+    },
+}
+
+
+@pytest.mark.parametrize("server", UNTYPED)
+async def test_an_inferred_type_is_followed_only_as_far_as_it_changes(deck, server):
+    use_server(server)
+    deck.write(UNTYPED[server])
+    commit_all(deck.root)
+    library, _, by_result, _, by_attribute = UNTYPED[server]
+
+    deck.replace(library, "= 1", "= 1 + len([])" if library == "a.py" else "= 1 + 1")
+    await deck.complete("changed")
+    deck.replace(library, "= 1", "= 3")
+    answer = await deck.complete("changed")
+    assert (answer.diagnostics, answer.checked) == ([], 1)
+
+    deck.replace(library, "number =", 'number = "";  ' + ("_ =" if library == "a.py" else "const _ ="))
+    answer = await deck.complete("changed")
+    assert ([found.path for found in answer.diagnostics], answer.checked) == ([by_result], 3)
+
+    deck.replace(library, "size = 2", 'size = ""')
+    assert await broken(deck) == [by_attribute]
+
+
 async def test_a_replay_leaves_the_server_with_the_disk(shop):
     shop.replace(LIBRARY, *PYTHON.signature)
     assert await broken(shop) == USERS

@@ -30,6 +30,9 @@ from tests.support.files import write
         ("a.ts", "export function f(): number {\n  return @;\n}\n", False),
         ("a.ts", "export const f = async (\n  a: A,\n): Promise<A> => {\n  return @;\n};\n", False),
         ("a.ts", "class A {\n  private f<T>(a: T): T[] {\n    return [@];\n  }\n}\n", False),
+        ("a.ts", "function f(a: A): a is (b: B) => C {\n  return @;\n}\n", False),
+        ("a.ts", "function f(a = (b): B => b) {\n  return @;\n}\n", True),
+        ("a.ts", "function f(): () => {\n  a: @;\n};\n", True),
         ("a.ts", "export const f = () => {\n  return @;\n};\n", True),
         ("a.ts", "export function f(): {\n  a: @;\n} {\n  return g();\n}\n", True),
         ("a.ts", "export const f = (a: A): Promise<{\n  a: @;\n}> => g();\n", True),
@@ -47,6 +50,10 @@ from tests.support.files import write
 def test_whether_an_edit_shows_from_outside(name, template, shows):
     before, after = (surface(Source(name, re.sub("@(?!param)", digit, template).encode())) for digit in "12")
     assert (before != after) == shows
+
+
+async def ask_nobody(doubts):
+    return [{} for _ in doubts]
 
 
 def test_an_unclosed_bracket_in_a_body_shows():
@@ -145,7 +152,7 @@ async def test_reach(root, files, expected):
     name = next(iter(files))
     path = str(root / name)
     edit = Edit(path, Source(path, files[name].replace("@", "1").encode()), disk.read(path))
-    reached = await affected_files(disk, Importers(disk), [edit])
+    reached = await affected_files(disk, Importers(disk), [edit], ask_nobody)
     disk.close()
     assert sorted(found.removeprefix(f"{root}/") for found in reached if found != path) == expected
 

@@ -47,6 +47,7 @@ class Replies:
         self._positions = positions
         self._read = read
         self._files: dict[str, tuple[str, Source | None]] = {}
+        self._folders: dict[str, str] = {}
 
     def locations(self, result: Any) -> list[Location]:
         found = (
@@ -121,9 +122,16 @@ class Replies:
         if uri not in self._files:
             path = to_path(uri)
             if os.path.isabs(path):
-                path = os.path.realpath(path)
+                path = self._real(path)
             self._files[uri] = path, self._read(path) if os.path.isabs(path) else None
         return self._files[uri]
+
+    def _real(self, path: str) -> str:
+        """Resolving each folder once takes most of the cost out of a long list of files."""
+        folder, name = os.path.split(path)
+        if folder not in self._folders:
+            self._folders[folder] = os.path.realpath(folder)
+        return os.path.realpath(path) if os.path.islink(path) else os.path.join(self._folders[folder], name)
 
     def _walk(self, uri: str, items: list[Json], depth: int, container: str | None) -> Iterator[Symbol]:
         for item in sorted(

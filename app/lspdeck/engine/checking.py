@@ -3,7 +3,7 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping
-from contextlib import AsyncExitStack, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from lspdeck.client.server import Server, ServerGone
@@ -147,15 +147,9 @@ async def _ask_batch(
     job: Job, server: Server, batch: list[FileCheck], earlier: Mapping[str, Source] | None
 ) -> None:
     paths = [check.path for check in batch]
-    async with AsyncExitStack() as stack:
-        if earlier is None:
-            sources = await stack.enter_async_context(job.using(server, paths))
-        else:
-            for part in server.parts:
-                its_own = {path: source for path, source in earlier.items() if part.spec.file_type(path)}
-                await stack.enter_async_context(part.replaying(its_own))
-                sources = stack.enter_context(part.documents.holding(paths))
-            await job.until_ready(server, whole_project=False)
+    async with (
+        job.using(server, paths) if earlier is None else job.replaying(server, paths, earlier) as sources
+    ):
         await together(_ask_file(job, server, check, sources.get(check.path)) for check in batch)
 
 

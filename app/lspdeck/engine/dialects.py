@@ -31,9 +31,9 @@ class Dialect:
     """A string of many lines, as a named group; or anything else in which its quotes mean nothing."""
     function_start: re.Pattern[str] = _NEVER
     header_end: re.Pattern[str] = re.compile(r"\{$")
-    """Found in a header whose next line is the first of a body."""
+    """Found in a header, without its parameters, whose next line is the first of a body."""
     declared_result: re.Pattern[str] = _NEVER
-    """Matches a whole header that leaves nothing of the function's type to its body."""
+    """Matches such a header when it leaves nothing of the function's type to its body."""
     gives_result: re.Pattern[str] = _ALWAYS
     """What a type is inferred from, in the body of a function that does not declare it."""
     leaks: re.Pattern[str] = _NEVER
@@ -115,9 +115,10 @@ _TYPESCRIPT = Dialect(
     ),
     # A brace after a colon or an operator opens a type or a value, not a body.
     header_end=re.compile(
-        r"\)\s*(:[^=]*[\w\]>)](?<!extends)(?<! is)\s*)?\{$|^(export )?(const|let) [^=]*=[^=]*=>\s*\{$"
+        r"^[^(]*\(\)\s*(:.*[\w\]>)](?<!=>)(?<!extends)(?<! is)\s*)?\{$"
+        r"|^(export )?(const|let) [^=]*=[^=(]*\(\)[^=()]*=>\s*\{$"
     ),
-    declared_result=re.compile(r".*\)\s*:[^=()]*(=>\s*)?\{$"),
+    declared_result=re.compile(r"[^(]*\(\)\s*:"),
     gives_result=re.compile(r"\b(return[ \t]+[^;\s]|yield\b|throw\b)"),
     leaks=re.compile(r"\bthis\.[\w$]+\s*=(?!=)|\bexports\b"),
     type_start=re.compile(rf"{_MODIFIERS}class\s"),
@@ -125,7 +126,7 @@ _TYPESCRIPT = Dialect(
         rf"{_MODIFIERS}(?:function\*?|class|interface|type|(?:const\s+)?enum|namespace|const|let|var)\s+([\w$]+)"
     ),
     member=re.compile(rf"{_MODIFIERS}(?:[gs]et\s+)?(?!constructor|then\b)([\w$]+)\s*[(<]"),
-    effect=re.compile(r"(describe|it|test|console\.\w+)\("),
+    effect=re.compile(r"(?!Object\.|define\w*\(|if\b|for\b)[\w$.]+\("),
     nameless=re.compile(
         r"\bexport\s*(\*|=|default\b)|\bas\s+default\b|\{\s*default\b|\bmodule\.exports\b|@typedef|@callback|^<",
         re.MULTILINE,

@@ -3,7 +3,7 @@
 import asyncio
 import os
 import time
-from collections.abc import AsyncIterator, Container, Iterable
+from collections.abc import AsyncIterator, Container, Iterable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 from lspdeck.client.questions import Questions
@@ -144,6 +144,19 @@ class Job:
         for part in server.parts:
             if part.readiness.doubt:
                 self.answer.weaken(f"{part.id} reports: {part.readiness.doubt}")
+
+    @asynccontextmanager
+    async def replaying(
+        self, server: Server, paths: Iterable[str], earlier: Mapping[str, Source]
+    ) -> AsyncIterator[dict[str, Source]]:
+        """As `using`, but the job has the server alone, and it sees these texts in place of the disk's."""
+        async with AsyncExitStack() as stack:
+            for part in server.parts:
+                its_own = {path: source for path, source in earlier.items() if part.spec.file_type(path)}
+                await stack.enter_async_context(part.replaying(its_own))
+                sources = stack.enter_context(part.documents.holding(paths))
+            await self.until_ready(server, whole_project=False)
+            yield sources
 
     async def until_ready(self, server: Server, whole_project: bool) -> None:
         reserve = min(self.request.timeout / 5, 2.0) if whole_project else 0.0

@@ -2,7 +2,8 @@
 
 A changed statement taints the names that it declares. A file that imports the edited one, however
 indirectly, is affected when it uses a tainted name, and each of its own statements that shows one is
-tainted in turn. That follows a type through wrappers and re-exports, and stops where a signature hides it.
+tainted in turn. That follows a type through wrappers and re-exports, and stops where a signature hides it,
+or where the server infers the same type as before.
 """
 
 import re
@@ -12,6 +13,7 @@ from typing import Literal, NamedTuple
 
 from lspdeck.engine.changes.history import Edit
 from lspdeck.engine.changes.importers import Importers, imports_of
+from lspdeck.engine.changes.inference import Doubt, Infer
 from lspdeck.engine.changes.surface import Statement, surface
 from lspdeck.engine.dialects import dialect_of
 from lspdeck.engine.disk import Disk
@@ -21,6 +23,7 @@ from lspdeck.workspace.text import WORD, Source
 _RENAMED = re.compile(r"([\w$]+)(?:\s+as\s+|\s*:\s*)([\w$]+)")
 _PARAMETER = re.compile(r"[^,\s][^,]*")
 _TYPE_VARIABLE = re.compile(r"\b_?[A-Z]\w*")
+_RETURN = re.compile(r"\breturn\b.*")
 _FEW_NAMES = 20
 
 
@@ -33,52 +36,56 @@ class _Taint(NamedTuple):
     """A function with new parameters and the same result: a call may break, but passes nothing on."""
 
 
-async def affected_files(disk: Disk, importers: Importers, edits: Iterable[Edit]) -> list[str]:
+async def affected_files(disk: Disk, importers: Importers, edits: Iterable[Edit], infer: Infer) -> list[str]:
     """The files whose diagnostics these edits may have changed, the nearest first."""
-    spread = _Spread(disk, importers)
-    sources = [
-        edit.path
-        async for edit in in_turns(edits)
-        if not dialect_of(edit.path).is_data and await spread.begin(edit)
-    ]
-    if sources:
-        await spread.run(sorted({*sources, *await importers.closure(sources)}))
+    spread = _Spread(disk, importers, infer)
+    code = [edit for edit in edits if not dialect_of(edit.path).is_data]
+    async for edit in in_turns(code):
+        spread.begin(edit)
+    await spread.run([edit.path for edit in code])
     return list(spread.affected)
 
 
 class _Spread:
-    def __init__(self, disk: Disk, importers: Importers) -> None:
+    def __init__(self, disk: Disk, importers: Importers, infer: Infer) -> None:
         self.affected: dict[str, None] = {}
         self._disk = disk
         self._importers = importers
+        self._infer = infer
         self._taints: set[_Taint] = set()
         self._wholly_changed: set[str] = set()
         """Files that reach every importer, whatever names it uses."""
+        self._doubts: list[Doubt] = []
+        self._doubted: set[Doubt] = set()
+        self._spared: list[tuple[frozenset[str], _Taint]] = []
+        """Inferred types that read as before, with their words, any of which may yet turn out tainted."""
 
-    async def begin(self, edit: Edit) -> bool:
-        """Taint what the edit changed, and say whether that is anything."""
+    def begin(self, edit: Edit) -> None:
+        """Taint what the edit changed."""
         before, now = (surface(source) if source else () for source in (edit.before, edit.now))
-        if edit.before and edit.now and before == now:
-            return False
-        versions = defaultdict(list)
         removed, added = Counter(before) - Counter(now), Counter(now) - Counter(before)
-        # With nothing removed or added, the order has changed, which decides between two of one name.
-        for statement in [*removed, *added] or {*before} - {
-            a for a, b in zip(before, now, strict=False) if a == b
-        }:
-            versions[statement.names, statement.owner].append(statement)
-        for (_, owner), statements in versions.items():
-            for statement in statements:
-                self._taint(edit.path, statement, _only_parameters_differ(statements))
-            if owner:
-                # The type may no longer fit an interface, in a file that never names the member.
-                self._taints.add(_Taint(owner, edit.path, "name"))
+        # With nothing removed or added, the order may have changed, which decides between two of one name.
+        moved = (old for old, new in zip(before, now, strict=False) if old != new)
+        versions = defaultdict(list)
+        for statement in [*removed, *added] or moved:
+            versions[(statement.signature or [statement.names])[0]].append(statement)
+        for statements in versions.values():
+            old, new = statements[0], statements[-1]
+            if len(statements) == 2 and old in removed and new in added and _keeps_its_result(old, new):
+                self._begin_function(edit.path, old, new)
+            else:
+                for statement in statements:
+                    self._taint(edit.path, statement)
+                    self._taint_owner(edit.path, statement)
         if edit.before is None or edit.now is None:
             self._wholly_changed.add(edit.path)
-        await self._follow_modules_as_values(edit.path)
-        return True
 
-    async def run(self, paths: list[str]) -> None:
+    async def run(self, edited: list[str]) -> None:
+        await self._settle_doubts()
+        origins = {taint.home for taint in self._taints} | self._wholly_changed
+        for path in origins:
+            await self._follow_modules_as_values(path)
+        paths = sorted({*edited, *await self._importers.closure(origins)}) if origins else []
         searched: set[_Taint] = set()
         followed: set[str] = set()
         while self._taints - searched or self._wholly_changed - followed:
@@ -93,6 +100,36 @@ class _Spread:
                 if source := self._disk.read(path):
                     mentioned = _mentioned(source, by_name.keys())
                     self._use(source, [taint for name in mentioned for taint in by_name[name]])
+            await self._settle_doubts()
+
+    def _begin_function(self, path: str, old: Statement, new: Statement) -> None:
+        if old.signature != new.signature:
+            for name in new.names - {probe.name for probe in new.probes if probe.is_attribute}:
+                self._taints.add(_Taint(name, path, _kind(new, name), breaks_only_calls=True))
+            self._taint_owner(path, new)
+        if old.probes or new.probes:
+            self._doubts.append(Doubt(path, old, new))
+
+    async def _settle_doubts(self) -> None:
+        """Ask the servers whether the types that they infer from these bodies are what they were."""
+        doubts = [doubt for doubt in dict.fromkeys(self._doubts) if doubt not in self._doubted]
+        self._doubts = []
+        self._doubted.update(doubts)
+        for (path, old, new), types in zip(doubts, await self._infer(doubts), strict=True):
+            for probe in (*old.probes, *new.probes):
+                # A special method is reached through its type.
+                name = probe.name if probe.name in old.names | new.names else new.owner or ""
+                taint = _Taint(name, path, _kind(new, name))
+                if probe.name not in types:
+                    self._taints.add(taint)
+                    self._wholly_changed.update([path] if new.is_nameless else [])
+                    continue
+                self._spared.append((types[probe.name], taint))
+                # pyright infers an unknown result again at each call, from the arguments.
+                if "Unknown" in types[probe.name] and _RETURN.findall(old.text) != _RETURN.findall(new.text):
+                    self._taints.add(taint._replace(breaks_only_calls=True))
+        changed = {taint.name for taint in self._taints if not taint.breaks_only_calls}
+        self._taints.update(taint for words, taint in self._spared if words & changed)
 
     def _use(self, source: Source, mentioned: list[_Taint]) -> None:
         taints = [taint for taint in mentioned if self._can_see(source, taint)]
@@ -103,10 +140,19 @@ class _Spread:
             shown = {
                 taint.name for taint in taints if taint.name in statement.words and _shows(statement, taint)
             }
-            if shown and statement.is_import:
+            if not shown:
+                continue
+            if statement.is_import:
                 renamed = (new for old, new in _RENAMED.findall(statement.text) if old in shown)
-                statement = statement._replace(names=frozenset(renamed))
-            if shown:
+                self._taint(source.path, statement._replace(names=frozenset(renamed)))
+            elif (
+                statement.signature
+                and statement.probes
+                and not statement.is_nameless
+                and shown.isdisjoint(WORD.findall("".join(statement.signature)))
+            ):
+                self._doubts.append(Doubt(source.path, statement, statement))
+            else:
                 self._taint(source.path, statement)
 
     def _can_see(self, source: Source, taint: _Taint) -> bool:
@@ -161,12 +207,19 @@ class _Spread:
                         if not statement.is_import and text in statement.text:
                             self._taint(importer, statement)
 
-    def _taint(self, path: str, statement: Statement, breaks_only_calls: bool = False) -> None:
-        for name in statement.names:
-            is_member = statement.owner not in (None, name)
-            self._taints.add(_Taint(name, path, "member" if is_member else "name", breaks_only_calls))
+    def _taint(self, path: str, statement: Statement) -> None:
+        self._taints.update(_Taint(name, path, _kind(statement, name)) for name in statement.names)
         if statement.is_nameless:
             self._wholly_changed.add(path)
+
+    def _taint_owner(self, path: str, statement: Statement) -> None:
+        """A changed member's type may no longer fit an interface, in a file that never names the member."""
+        if statement.owner and statement.owner not in statement.names:
+            self._taints.add(_Taint(statement.owner, path, "name"))
+
+
+def _kind(statement: Statement, name: str) -> Literal["name", "member"]:
+    return "name" if statement.owner in (None, name) else "member"
 
 
 def _binds(statement: Statement) -> bool:
@@ -185,16 +238,22 @@ def _shows(statement: Statement, taint: _Taint) -> bool:
     return re.search(rf"(?:{use})(?!{unless})", statement.text) is not None
 
 
-def _only_parameters_differ(versions: list[Statement]) -> bool:
-    match [version.signature for version in versions]:
-        case [(start, old, result), (new_start, new, new_result)] if (start, result) == (
-            new_start,
-            new_result,
-        ):
-            # A type variable in the result takes its meaning from the parameters.
-            changed = " ".join(set(_PARAMETER.findall(old)) ^ set(_PARAMETER.findall(new)))
-            return set(WORD.findall(result)).isdisjoint(_TYPE_VARIABLE.findall(changed))
-    return False
+def _keeps_its_result(old: Statement, new: Statement) -> bool:
+    """Whether two versions of a function differ at most in their parameters and bodies."""
+    if not (old.signature and new.signature) or old.signature[2] != new.signature[2]:
+        return False
+    if old.signature != new.signature and (new.is_nameless or _is_special(new)):
+        return False
+    # A type variable in the result takes its meaning from the parameters.
+    changed = " ".join(set(_PARAMETER.findall(old.signature[1])) ^ set(_PARAMETER.findall(new.signature[1])))
+    return set(WORD.findall(new.signature[2])).isdisjoint(_TYPE_VARIABLE.findall(changed))
+
+
+def _is_special(function: Statement) -> bool:
+    """A method that the language calls by itself, other than a constructor."""
+    return function.owner in function.names and not re.search(
+        r"(__init__|constructor)\($", (function.signature or "")[0]
+    )
 
 
 def _mentioned(source: Source, names: Iterable[str]) -> set[str]:

@@ -8,6 +8,7 @@ from contextlib import suppress
 from lspdeck.engine.callers import Caller
 from lspdeck.engine.changes.history import Edit, History
 from lspdeck.engine.changes.impact import affected_files
+from lspdeck.engine.changes.inference import Doubt, Unchanged, compare_inferred
 from lspdeck.engine.changes.verdict import Verdict
 from lspdeck.engine.checking import FileCheck, describe_gaps, name_some, plan_checks, run_checks
 from lspdeck.engine.dialects import dialect_of
@@ -17,6 +18,7 @@ from lspdeck.model.answer import Answer
 from lspdeck.model.errors import DeckError, Invalid, LeftOut, Unfinished
 from lspdeck.routing.choice import choose
 from lspdeck.workspace.paths import is_inside
+from lspdeck.workspace.text import Source
 
 # The share of the time that is left which goes to the present state; the rest is for the earlier one.
 _PRESENT_SHARE = 0.75
@@ -99,7 +101,6 @@ class _Report:
         await self._check([*self._edits, *edited_earlier], with_linters=True)
         await self._check([*caller.pending, *dependents, *await self._troubled()], with_linters=False)
 
-        history.remember(self._edits.values())
         verdict = Verdict(job, caller, self._edits)
         checks = self._due_checks()
         await self._learn_earlier_state(verdict, checks)
@@ -119,11 +120,20 @@ class _Report:
         fresh = list(self._edits.values())
         while fresh:
             by_import = [edit for edit in fresh if not self._is_checked_as_a_whole(edit.path)]
-            found |= dict.fromkeys(await affected_files(job.disk, job.parts.importers, by_import))
+            self._history.remember(fresh)
+            found |= dict.fromkeys(
+                await affected_files(job.disk, job.parts.importers, by_import, self._infer)
+            )
             more = await self._history.edits(found.keys() & suspects - self._edits.keys())
             self._edits |= more
             fresh = list(more.values())
         return [*found, *await self._under_changed_settings()]
+
+    async def _infer(self, doubts: list[Doubt]) -> list[Unchanged]:
+        # Against the last report's texts, since that is what the edits are measured from.
+        earlier = {path: edit.before or Source(path, b"") for path, edit in self._edits.items()}
+        is_known = all(edit.is_before_known for edit in self._edits.values())
+        return await compare_inferred(self._job, earlier, doubts) if is_known else [{} for _ in doubts]
 
     def _is_checked_as_a_whole(self, path: str) -> bool:
         main = choose(self._job.facts, path).main

@@ -15,7 +15,18 @@ _LONGEST_HEADER = 60
 _CONTINUES = re.compile(r"[)\]}{>]|(else|elif|except|finally)\b")
 _OPENS_A_BLOCK = re.compile(r"[:{]$")
 _ASSIGNED = re.compile(r"([^=(]*)=(?![=>])")
+_RECEIVER = re.compile(r"func \(.*?\)")
+_FUNCTION_NAME = re.compile(r"([\w$]+)\s*(?:[(<\[]|=)")
+_PARENTHESIS = re.compile(r"[()]")
 _OWN_ATTRIBUTE = re.compile(r"\b(?:self|cls|this)\.([\w$]+)")
+
+
+class Probe(NamedTuple):
+    """A name whose type is inferred from a function's body, and the line on which to ask for that type."""
+
+    name: str
+    line: str
+    is_attribute: bool = False
 
 
 class Statement(NamedTuple):
@@ -28,7 +39,9 @@ class Statement(NamedTuple):
     is_import: bool = False
     is_nameless: bool = False
     signature: tuple[str, str, str] | None = None
-    """For a function whose body shows nothing: the text before, of and after its parameters."""
+    """For a function: the text before, of and after its parameters, without its body."""
+    probes: tuple[Probe, ...] = ()
+    """For a function whose body is part of `text`: all that shows of that body."""
 
 
 @lru_cache(maxsize=64)
@@ -62,28 +75,45 @@ class _Reader:
                     yield outer
                 own = next(iter(outer.names), None) if is_type else owner
                 yield from self.statements(inner, f"{context}{frame}\n", own)
-            elif self._shows_no_body(header, "\n".join(inner), block[end:]):
-                text = f"{context}{frame} {_balance(inner)}"
-                yield self._statement(text, head, owner, _split_signature(text, header))
+            elif self._is_function(header, block[end:]):
+                yield self._function(
+                    f"{context}{frame} {_balance(inner)}", header, block[start], inner, owner
+                )
             else:
                 yield self._statement(context + "\n".join(block), head, owner)
 
-    def _shows_no_body(self, header: str, body: str, rest: list[str]) -> bool:
-        dialect = self._dialect
+    def _is_function(self, header: str, rest: list[str]) -> bool:
         # Anything after the line that closes the body is not part of it.
         closers = [number for number, line in enumerate(rest) if _indent(line) < _indent(rest[0])]
+        before, _, after = split_at_parameters(header)
         return bool(
             self._may_drop_bodies
             and closers in ([], [len(rest) - 1])
-            and dialect.function_start.match(header)
-            and dialect.header_end.search(header)
-            and (dialect.declared_result.match(header) or not dialect.gives_result.search(body))
-            and not dialect.leaks.search(body)
+            and self._dialect.function_start.match(header)
+            and self._dialect.header_end.search(before + after)
         )
 
-    def _statement(
-        self, text: str, head: str, owner: str | None, signature: tuple[str, str, str] | None = None
+    def _function(
+        self, frame: str, header: str, first: str, inner: list[str], owner: str | None
     ) -> Statement:
+        dialect, body = self._dialect, "\n".join(inner)
+        before, parameters, after = split_at_parameters(header)
+        leaks = [(line, found[0]) for line in inner for found in dialect.leaks.finditer(line)]
+        probes = [
+            Probe(name, line, is_attribute=True)
+            for line, leak in leaks
+            for name in _OWN_ATTRIBUTE.findall(leak)
+        ]
+        if len(probes) < len(leaks):
+            return self._statement(f"{frame}\n{body}", first.lstrip(), owner)
+        if not dialect.declared_result.match(before + after) and dialect.gives_result.search(body):
+            name = _FUNCTION_NAME.search(before)
+            probes.append(Probe(name[1] if name else "", first))
+        start, _, rest = frame.rpartition(header)
+        statement = self._statement(f"{frame}\n{body}" if probes else frame, first.lstrip(), owner)
+        return statement._replace(signature=(start + before, parameters, after + rest), probes=tuple(probes))
+
+    def _statement(self, text: str, head: str, owner: str | None) -> Statement:
         dialect = self._dialect
         words = frozenset(word for word in WORD.findall(text) if not dialect.keyword.fullmatch(word))
         is_nameless = dialect.nameless.search(text) is not None
@@ -91,12 +121,10 @@ class _Reader:
             assignments = " ".join(found[0] for found in dialect.leaks.finditer(text))
             member = dialect.member.match(head)
             names = {member[1] if member else owner, *_OWN_ATTRIBUTE.findall(assignments)}
-            return Statement(text, words, frozenset(names), owner, False, is_nameless, signature)
+            return Statement(text, words, frozenset(names), owner, False, is_nameless)
         if declaration := dialect.declaration.match(head):
             *receiver, name = filter(None, declaration.groups())
-            return Statement(
-                text, words, frozenset([name]), next(iter(receiver), None), False, is_nameless, signature
-            )
+            return Statement(text, words, frozenset([name]), next(iter(receiver), None), False, is_nameless)
         is_import = dialect.imports is not None and re.match(r"(import|from|export)\b", head) is not None
         if dialect.effect.match(head):
             return Statement(text, words, frozenset(), is_nameless=is_nameless)
@@ -145,10 +173,16 @@ def _header_end(block: list[str], start: int) -> int:
     return len(block)
 
 
-def _split_signature(text: str, header: str) -> tuple[str, str, str] | None:
-    found = re.fullmatch(r"((?:func \(.*?\) )?[^(]*\()(.*?)(\)(?: \(.*\))?[^()]*)", header)
-    before, _, after = text.rpartition(header)
-    return (before + found[1], found[2], found[3] + after) if found else None
+def split_at_parameters(header: str, start: int = 0) -> tuple[str, str, str]:
+    """The text up to and with the parenthesis that opens the parameters, the parameters, and the rest."""
+    receiver = _RECEIVER.match(header)
+    opening = header.find("(", receiver.end() if receiver else start) + 1
+    depth = 1
+    for found in _PARENTHESIS.finditer(header, opening) if opening else ():
+        depth += 1 if found[0] == "(" else -1
+        if depth == 0:
+            return header[:opening], header[opening : found.start()], header[found.start() :]
+    return header, "", ""
 
 
 def _joined(lines: list[str]) -> str:
