@@ -16,7 +16,8 @@ from scripts.bench.verdict import Verdict
 
 TITLE = "Key to repaint under a log flood"
 _SUBJECT = "10,000 problems"
-_FILES, _LINES = 100, 100
+# Long enough that the keys stay in one file, whose heading would be a row without a problem.
+_FILES, _LINES = 20, 500
 _SERVER = """
 [servers.flooding]
 command = {python}
