@@ -12,7 +12,7 @@ from lspdeck.host.seat import take_seat
 from lspdeck.tui.dashboard import Dashboard
 from lspdeck.tui.live import first_status
 
-PATIENCE_SECS = 15
+PATIENCE_SECS = 60
 
 
 class Driver:

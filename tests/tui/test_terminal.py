@@ -76,6 +76,7 @@ def test_the_first_frame_loads_no_engine_and_no_other_pane(shop):
     late = (
         "pygls",
         "pygments",
+        "lspdeck.model.answer",
         "lspdeck.engine",
         "lspdeck.client",
         "lspdeck.tui.dialogs",

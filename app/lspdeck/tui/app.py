@@ -3,6 +3,10 @@
 import gc
 import os
 import sys
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from lspdeck.model.request import Deck
 
 
 def run_dashboard(workspace: str) -> int:
@@ -23,14 +27,13 @@ def run_dashboard(workspace: str) -> int:
 async def _run(workspace: str) -> int:
     from contextlib import AsyncExitStack
 
-    from lspdeck.model.request import Deck
     from lspdeck.tui.dashboard import Dashboard
     from lspdeck.tui.live import first_status
 
     # The seat outlasts the screen, so the terminal is back in order while the servers stop.
     async with AsyncExitStack() as stack:
 
-        async def connect() -> Deck:
+        async def connect() -> "Deck":
             gc.freeze()
             # A repaint makes tens of thousands of short-lived objects, and hardly any cycles.
             gc.set_threshold(20_000)

@@ -7,7 +7,7 @@ from textual.content import Content
 from lspdeck.model.answer import Diagnostic
 from lspdeck.model.events import Call
 from lspdeck.present.inspection import clock
-from lspdeck.present.problems import SEVERITIES
+from lspdeck.present.problems import SEVERITIES, tally
 from lspdeck.tui.text import (
     BAD,
     BLANK,
@@ -85,3 +85,9 @@ def problem_line(found: Diagnostic, place: Content, width: int) -> Content:
     line = cell(word, 5, STYLES[colour]) + place + plain(found.message[:width].partition("\n")[0])
     code = plain(found.code or "", FAINT)
     return spread(line, code, width) if line.cell_length + code.cell_length + 2 <= width else line
+
+
+def file_line(path: str, problems: list[Diagnostic], width: int) -> Content:
+    """A file with its tally, in the colour of its first problem."""
+    counts = plain(tally(problems), STYLES[SEVERITIES[problems[0].severity][1]])
+    return spread(plain(ending_of(path, width - len(counts) - 2)), counts, width)

@@ -1,9 +1,11 @@
 """The application: its connection to the engine, its theme, and the keys that work everywhere."""
 
+from __future__ import annotations
+
 import asyncio
 import traceback
 from collections.abc import Awaitable, Callable
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from textual import events
 from textual.app import App
@@ -12,13 +14,15 @@ from textual.notifications import SeverityLevel
 from textual.worker import WorkerFailed
 
 from lspdeck.model.errors import DeckError
-from lspdeck.model.request import Deck
 from lspdeck.model.status import Status
 from lspdeck.present.safe import visible
 from lspdeck.tui.frame import Frame
 from lspdeck.tui.guard import Guarded
 from lspdeck.tui.keyboard import Keyboard
 from lspdeck.tui.themes import DARK, LIGHT, remembered_theme, stylesheet
+
+if TYPE_CHECKING:
+    from lspdeck.model.request import Deck
 
 _RECOVERY_SECS = 1
 
@@ -72,10 +76,12 @@ class Dashboard(Guarded, App[None], inherit_bindings=False):
             await super().on_event(event)
 
     async def _follow(self) -> None:
+        from lspdeck.tui.follower import Follower
+
         deck = await self._connect()
         while True:
             try:
-                await self.frame.live.follow(deck)
+                await Follower(self.frame.live, deck).run()
             except Exception as error:
                 self._handle_exception(error)
                 await asyncio.sleep(_RECOVERY_SECS)

@@ -3,8 +3,10 @@
 from importlib import import_module
 from typing import Any, ClassVar
 
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
+from textual.geometry import Size
 from textual.screen import Screen
 
 from lspdeck.model.status import Status
@@ -16,6 +18,7 @@ from lspdeck.tui.themes import stylesheet
 from lspdeck.tui.widgets.bars import TABS, Banner, KeyBar, TopBar
 
 PANES = (*TABS, "inspector", "traffic")
+_WIDE_COLUMNS, _TALL_ROWS = 120, 34
 _REDRAW_SECS = 0.1
 
 
@@ -30,8 +33,6 @@ class Frame(Guarded, Screen[None], inherit_bindings=False):
     SCOPED_CSS = False
     AUTO_FOCUS = ""
     ALLOW_IN_MAXIMIZED_VIEW = "Bar"
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]  # noqa: RUF012
-    VERTICAL_BREAKPOINTS = [(0, "-short"), (34, "-tall")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
         *(
             Binding(str(number), f"tab('{name}')", name.title(), show=False, tooltip=f"Go to {name.title()}")
@@ -61,11 +62,15 @@ class Frame(Guarded, Screen[None], inherit_bindings=False):
         self._redraw_due = False
 
     def compose(self) -> ComposeResult:
+        self._fit(self.app.size)
         yield from (self._top, self._banner, self.pane, self._keys)
 
     def on_mount(self) -> None:
         self._update_bars()
         self.pane.enter()
+
+    def on_resize(self, event: events.Resize) -> None:
+        self._fit(event.size)
 
     def on_descendant_blur(self) -> None:
         # Textual drops the focus when its holder is hidden, or the terminal loses its own.
@@ -113,6 +118,11 @@ class Frame(Guarded, Screen[None], inherit_bindings=False):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return not action.endswith("_wanted") or self._notices.offer is not None
+
+    def _fit(self, size: Size) -> None:
+        """Textual's own breakpoints apply only after the first frame, which would flicker."""
+        wide = size.width >= _WIDE_COLUMNS
+        self.update_classes({"-wide": wide, "-narrow": not wide, "-tall": size.height >= _TALL_ROWS})
 
     async def _show(self, trail: list[str], subject: Any = None) -> None:
         name = trail[-1]

@@ -93,7 +93,7 @@ def sections(*parts: tuple[str, Sequence[Paragraph]]) -> list[Paragraph]:
 
 def ink(text: str, style: str = "") -> str:
     """The ink to give to `present`; `inked` reads its output. No control is left to forge a style with."""
-    return f"\0{style}\0{one_line(text)}\0\0"
+    return f"\0{style}\0{one_line(text)}\0\0" if style else one_line(text)
 
 
 def inked(line: str) -> Content:

@@ -1,6 +1,7 @@
 """The body of Explore: the file in view, the answer under it, and the way back through the jumps."""
 
 import asyncio
+import os
 from typing import Any
 
 from textual.app import ComposeResult
@@ -51,6 +52,11 @@ class Browser(Pane):
     def open(self, subject: Place) -> None:
         self.jump(subject)
         self.jumps.clear()
+
+    def leave(self) -> None:
+        # A late answer would take the focus from the pane that is showing by then.
+        self.workers.cancel_group(self, "question")
+        super().leave()
 
     def here(self) -> Place:
         self.reread()
@@ -111,8 +117,7 @@ class Browser(Pane):
             on_line = (hit for hit in hits if origin and (hit.path, hit.line) == origin[:2])
             self.results.rows.select(place_of(next(on_line, hits[0])))
             self._show_result()
-        if self.display:
-            self.screen.set_focus(self.results.rows if hits else self.source)
+        self.screen.set_focus(self.results.rows if hits else self.source)
         self.refresh_bindings()
 
     async def patiently(self, title: str, operation: str, **arguments: Any) -> Answer:
@@ -162,7 +167,7 @@ class Browser(Pane):
         async def survey(path: str) -> None:
             await self.outline.survey(path)
             self.on_source_view_moved()
-            if self.outline.route and self.outline.route.server:
+            if self.outline.route and self.outline.route.server and not os.path.isabs(path):
                 # The problems come back as an event, and mark the source.
                 await self.live.ask("diagnostics", paths=[path])
 

@@ -83,6 +83,7 @@ class ExplorePane(Browser):
             self.screen.minimize()
             self.screen.set_focus(self.source)
         elif self.outline.rows.has_focus and (symbol := self.outline.rows.selected):
+            self.outline.listing.action_clear()
             self.jump(Place(symbol.path, symbol.line, symbol.column))
         elif self.source.place:
             self.action_ask("definition")

@@ -117,7 +117,7 @@ class StatusPane(ServerPane):
     @property
     def _room(self) -> int:
         """A row's width, less the pointer, the margin and the scrollbar; a guess before the first layout."""
-        return (self.rows.size.width or self.app.size.width - 2) - 3
+        return (self.rows.size.width or self.app.size.width * (3 if self.wide else 5) // 5 - 2) - 3
 
     def _fit_labels(self, rows: list[ServerRow]) -> int:
         """The name of a superseding server gives way before a fact does."""

@@ -7,19 +7,15 @@ from textual.app import ComposeResult
 from textual.containers import Container
 from textual.content import Content
 
-from lspdeck.present.problems import SEVERITIES, tally
-from lspdeck.tui.columns import call_line
 from lspdeck.tui.live import Live
-from lspdeck.tui.text import STYLES, ending_of, hint, plain, spread
+from lspdeck.tui.text import hint, plain
 from lspdeck.tui.widgets.lines import Lines
 
 
 class Glance(Lines, can_focus=False):
-    """As many lines as fit. `source` gets the width and that number."""
+    """As many lines as fit. `source` gets the width."""
 
-    def __init__(
-        self, title: str, key: str, source: Callable[[int, int], Iterable[Content]], empty: str
-    ) -> None:
+    def __init__(self, title: str, key: str, source: Callable[[int], Iterable[Content]], empty: str) -> None:
         super().__init__(id=f"{title.split()[-1].lower()}-glance", classes="panel")
         self.border_title = plain(title)
         self.border_subtitle = hint(f"{{{key}}} for all")
@@ -30,7 +26,7 @@ class Glance(Lines, can_focus=False):
 
     def update(self) -> None:
         width, height = self.size
-        self._lines = list(islice(self._source(width, height), height)) if height else []
+        self._lines = list(islice(self._source(width), height)) if height else []
         self.set_count(len(self._lines))
 
     def line(self, index: int, width: int) -> Content:
@@ -64,13 +60,16 @@ class Glances(Container):
         for part in self._parts:
             part.update()
 
-    def _calls(self, width: int, height: int) -> Iterable[Content]:
+    # The lines' modules load with the first line, which is after the first frame.
+
+    def _calls(self, width: int) -> Iterable[Content]:
         for call in reversed(self._live.calls.values()):
+            from lspdeck.tui.columns import call_line
+
             yield call_line(call, width - 1)
 
-    def _problems(self, width: int, height: int) -> Iterable[Content]:
-        """A line for each file."""
+    def _problems(self, width: int) -> Iterable[Content]:
         for path in self._live.problem_files():
-            found = self._live.problems[path]
-            counts = plain(tally(found), STYLES[SEVERITIES[found[0].severity][1]])
-            yield spread(plain(ending_of(path, width - len(counts) - 3)), counts, width - 1)
+            from lspdeck.tui.columns import file_line
+
+            yield file_line(path, self._live.problems[path], width - 1)

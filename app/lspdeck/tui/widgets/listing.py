@@ -99,6 +99,7 @@ class Listing(Vertical, Generic[T]):
         if self._field is None:
             self._field = Field(self._filter_hint, rows=self.rows)
             self.mount(self._field, before=0)
+        self._field.can_focus = True
         self.screen.set_focus(self._field)
 
     def action_clear(self) -> None:
@@ -117,6 +118,8 @@ class Listing(Vertical, Generic[T]):
         event.stop()
         if self.words:
             self.screen.set_focus(self.rows)
+            # Or Tab would stop here, and take the next keys as typing.
+            event.input.can_focus = False
         else:
             self.action_clear()
 

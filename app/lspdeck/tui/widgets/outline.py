@@ -10,7 +10,7 @@ from textual.content import Content
 from lspdeck.model.answer import Symbol
 from lspdeck.model.status import Route
 from lspdeck.tui.live import Live
-from lspdeck.tui.text import FAINT, GOOD, MUTED, WARNING, Paragraph, plain, spread
+from lspdeck.tui.text import BLANK, FAINT, GOOD, MUTED, WARNING, Paragraph, plain, spread
 from lspdeck.tui.widgets.listing import Listing
 from lspdeck.tui.widgets.reader import reading_panel
 from lspdeck.tui.widgets.rows import Rows
@@ -34,6 +34,7 @@ class Outline(Vertical):
         self._route_panel = reading_panel("Route", "route")
         self._live = live
         self._symbols: list[Symbol] = []
+        self._when_empty = BLANK
 
     def compose(self) -> ComposeResult:
         yield from (self.listing, self._route_panel)
@@ -61,11 +62,12 @@ class Outline(Vertical):
             self.rows.select(_key(around[-1]))
 
     def on_listing_filtered(self) -> None:
+        self.listing.explain_empty(self._when_empty)
         self.rows.show([one for one in self._symbols if self.listing.matches(one.name, one.kind)])
 
     def _show(self, symbols: list[Symbol], when_empty: Content) -> None:
         self._symbols = symbols
-        self.rows.placeholder = [when_empty]
+        self._when_empty = when_empty
         self.on_listing_filtered()
 
 
