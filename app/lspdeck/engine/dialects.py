@@ -42,6 +42,8 @@ class Dialect:
     """Found in a file whose function bodies are compiled as part of the files that use them."""
     module_as_value: re.Pattern[str] | None = None
     """A whole module, named in group 1 by its import, that is then used other than to reach one name."""
+    is_nominal: bool = False
+    """Its values seldom stand in for an interface that their class does not name."""
     type_start: re.Pattern[str] = _NEVER
     conditional: re.Pattern[str] = _NEVER
     """The start of a block whose statements belong to the scope around it."""
@@ -83,11 +85,12 @@ _PYTHON = Dialect(
         r"|\b(?:as|for) self\.\w+|^\s*global\s",
         re.MULTILINE,
     ),
+    is_nominal=True,
     type_start=re.compile(r"class\s"),
     conditional=re.compile(r"(if|try)\b"),
     is_private=re.compile(r"if __name__ == .__main__.:"),
     declaration=re.compile(r"(?:async\s+def|def|class|type)\s+(\w+)|(?!__all__|try\b|else\b)(\w+)\s*[:=]"),
-    member=re.compile(r"(?:async\s+)?def\s+(?!__\w+__)(\w+)"),
+    member=re.compile(r"(?:(?:async\s+)?def\s+|(?=\w+\s*[:=]))(?!__\w+__|try\b|else\b)(\w+)"),
     effect=re.compile(r"(?!__all__)[\w.]+\(|\"\"$|(assert|raise|pass)\b"),
     nameless=re.compile(r"\bimport\s*\*|^def __getattr__", re.MULTILINE),
     keyword=re.compile(

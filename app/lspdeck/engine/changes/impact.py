@@ -8,7 +8,7 @@ or where the server infers the same type as before.
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Literal, NamedTuple
 
 from lspdeck.engine.changes.history import Edit
@@ -24,6 +24,8 @@ _RENAMED = re.compile(r"([\w$]+)(?:\s+as\s+|\s*:\s*)([\w$]+)")
 _PARAMETER = re.compile(r"[^,\s][^,]*")
 _TYPE_VARIABLE = re.compile(r"\b_?[A-Z]\w*")
 _RETURN = re.compile(r"\breturn\b.*")
+# Past this many affected files, working out which importers follow costs more than it saves.
+_MOST_TO_TRACE = 150
 _FEW_NAMES = 20
 
 
@@ -55,6 +57,7 @@ class _Spread:
         self._taints: set[_Taint] = set()
         self._wholly_changed: set[str] = set()
         """Files that reach every importer, whatever names it uses."""
+        self._words: dict[str, set[str]] = {}
         self._doubts: list[Doubt] = []
         self._doubted: set[Doubt] = set()
         self._spared: list[tuple[frozenset[str], _Taint]] = []
@@ -88,6 +91,7 @@ class _Spread:
         paths = sorted({*edited, *await self._importers.closure(origins)}) if origins else []
         searched: set[_Taint] = set()
         followed: set[str] = set()
+        first_round = set(self._taints)
         while self._taints - searched or self._wholly_changed - followed:
             for path in self._wholly_changed - followed:
                 followed.add(path)
@@ -98,8 +102,11 @@ class _Spread:
             searched |= self._taints
             async for path in in_turns(paths if by_name else ()):
                 if source := self._disk.read(path):
-                    mentioned = _mentioned(source, by_name.keys())
+                    mentioned = self._mentioned(source, by_name.keys())
                     self._use(source, [taint for name in mentioned for taint in by_name[name]])
+                if len(self.affected) > _MOST_TO_TRACE and searched != first_round:
+                    self.affected |= dict.fromkeys(paths)
+                    return
             await self._settle_doubts()
 
     def _begin_function(self, path: str, old: Statement, new: Statement) -> None:
@@ -131,25 +138,32 @@ class _Spread:
         changed = {taint.name for taint in self._taints if not taint.breaks_only_calls}
         self._taints.update(taint for words, taint in self._spared if words & changed)
 
+    def _mentioned(self, source: Source, names: Collection[str]) -> set[str]:
+        if source.path not in self._words:
+            if len(names) <= _FEW_NAMES and not any(name in source.text for name in names):
+                return set()
+            self._words[source.path] = set(WORD.findall(source.text))
+        return self._words[source.path].intersection(names)
+
     def _use(self, source: Source, mentioned: list[_Taint]) -> None:
         taints = [taint for taint in mentioned if self._can_see(source, taint)]
         if not taints:
             return
         self.affected[source.path] = None
         for statement in surface(source):
-            shown = {
-                taint.name for taint in taints if taint.name in statement.words and _shows(statement, taint)
-            }
-            if not shown:
+            shown = [
+                taint for taint in taints if taint.name in statement.words and _shows(statement.text, taint)
+            ]
+            # A list of exports shows a name without depending on it.
+            if not shown or "__all__" in statement.names:
                 continue
+            header = "".join(statement.signature or ())
             if statement.is_import:
-                renamed = (new for old, new in _RENAMED.findall(statement.text) if old in shown)
+                names = {taint.name for taint in shown}
+                renamed = (new for old, new in _RENAMED.findall(statement.text) if old in names)
                 self._taint(source.path, statement._replace(names=frozenset(renamed)))
-            elif (
-                statement.signature
-                and statement.probes
-                and not statement.is_nameless
-                and shown.isdisjoint(WORD.findall("".join(statement.signature)))
+            elif statement.probes and not (
+                statement.is_nameless or any(_shows(header, one) for one in shown)
             ):
                 self._doubts.append(Doubt(source.path, statement, statement))
             else:
@@ -215,7 +229,8 @@ class _Spread:
     def _taint_owner(self, path: str, statement: Statement) -> None:
         """A changed member's type may no longer fit an interface, in a file that never names the member."""
         if statement.owner and statement.owner not in statement.names:
-            self._taints.add(_Taint(statement.owner, path, "name"))
+            is_shallow = statement.signature is not None and dialect_of(path).is_nominal
+            self._taints.add(_Taint(statement.owner, path, "name", is_shallow))
 
 
 def _kind(statement: Statement, name: str) -> Literal["name", "member"]:
@@ -226,8 +241,8 @@ def _binds(statement: Statement) -> bool:
     return statement.is_import or "require" in statement.text or "import" in statement.text
 
 
-def _shows(statement: Statement, taint: _Taint) -> bool:
-    """Whether a statement that has the word uses it in a way that its own type can depend on."""
+def _shows(text: str, taint: _Taint) -> bool:
+    """Whether a statement uses the name in a way that its own type can depend on."""
     name = re.escape(taint.name)
     use = (
         rf"\.{name}|[{{,]\s*{name}(?=\s*[,:}}].*=)|['\"]{name}"
@@ -235,7 +250,7 @@ def _shows(statement: Statement, taint: _Taint) -> bool:
         else rf"(?<![\w$]){name}"
     )
     unless = r"[\w$(<\[]" if taint.breaks_only_calls else r"[\w$]"
-    return re.search(rf"(?:{use})(?!{unless})", statement.text) is not None
+    return re.search(rf"(?:{use})(?!{unless})", text) is not None
 
 
 def _keeps_its_result(old: Statement, new: Statement) -> bool:
@@ -254,10 +269,3 @@ def _is_special(function: Statement) -> bool:
     return function.owner in function.names and not re.search(
         r"(__init__|constructor)\($", (function.signature or "")[0]
     )
-
-
-def _mentioned(source: Source, names: Iterable[str]) -> set[str]:
-    wanted = set(names)
-    if len(wanted) <= _FEW_NAMES:
-        wanted = {name for name in wanted if name in source.text}
-    return wanted and wanted.intersection(WORD.findall(source.text))

@@ -44,7 +44,7 @@ class Statement(NamedTuple):
     """For a function whose body is part of `text`: all that shows of that body."""
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=160)
 def surface(source: Source) -> tuple[Statement, ...]:
     dialect = dialect_of(source.path)
     may_drop_bodies = not dialect.keeps_bodies.search(source.text)
@@ -74,7 +74,8 @@ class _Reader:
                 if is_type:
                     yield outer
                 own = next(iter(outer.names), None) if is_type else owner
-                yield from self.statements(inner, f"{context}{frame}\n", own)
+                # A number stands for a type's header, whose words are not its members' own.
+                yield from self.statements(inner, f"{context}{hash(frame) if is_type else frame}\n", own)
             elif self._is_function(header, block[end:]):
                 yield self._function(
                     f"{context}{frame} {_balance(inner)}", header, block[start], inner, owner
