@@ -6,6 +6,7 @@ import signal
 import time
 from collections.abc import AsyncIterator, Callable, Coroutine, Mapping
 from contextlib import asynccontextmanager, suppress
+from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from lspdeck.client import causes, readiness
@@ -36,6 +37,11 @@ if TYPE_CHECKING:
 _REGISTRATION_SECS = 1.0
 _LAST_WORDS_SECS = 0.3
 _BARRIER_SECS = 2.0
+
+
+async def load_protocol() -> ModuleType:
+    """pygls takes a fifth of a second to load, which can overlap with a server's own start."""
+    return await asyncio.to_thread(importlib.import_module, "lspdeck.client.connection")
 
 
 class ServerGone(Failed):
@@ -251,8 +257,7 @@ class Server:
             failure = unreachable if self.spec.tcp else causes.explain_unstartable(launch.argv[0], error)
             raise self._finish(failure) from None
 
-        # pygls takes a quarter of a second to load, which overlaps with the server's own start.
-        module = await asyncio.to_thread(importlib.import_module, "lspdeck.client.connection")
+        module = await load_protocol()
         self.connection = module.Connection(self.id, writer, handlers_for(self), self.traffic, self.output)
         self._run(self._listen(reader))
 

@@ -10,7 +10,6 @@ from lspdeck.model.errors import Unavailable
 from lspdeck.routing.choice import matching_ranks
 from lspdeck.workspace.feed import Feed
 from lspdeck.workspace.ignore import repository_top
-from lspdeck.workspace.paths import is_inside
 
 
 async def diagnostics(job: Job) -> None:
@@ -69,7 +68,7 @@ def _source_files(job: Job, folder: str) -> list[str]:
         finally:
             feed.close()
     else:
-        files = [path for path in job.disk.feed.files() if is_inside(path, folder)]
+        files = job.disk.feed.files_below(folder)
     return [path for path in files if matching_ranks(job.facts, os.path.basename(path))]
 
 

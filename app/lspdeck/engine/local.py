@@ -9,6 +9,7 @@ from collections.abc import AsyncIterator
 from dataclasses import replace
 from typing import Any, Self
 
+from lspdeck.client.server import load_protocol
 from lspdeck.config.settings import Settings, SettingsSource
 from lspdeck.engine import dispatch
 from lspdeck.engine.job import Job
@@ -55,6 +56,11 @@ class LocalEngine:
         self._recovery = parts.run_in_background(asyncio.to_thread(recover, self.workspace))
         parts.run_in_background(self._keep_house())
         parts.run_in_background(keep_problems_current(parts, self._current_settings))
+
+    def expect_questions(self) -> None:
+        """Do now what the first question would otherwise wait for."""
+        self._parts.disk.begin()
+        self._parts.run_in_background(load_protocol())
 
     async def close(self) -> None:
         await self._parts.close()

@@ -58,9 +58,12 @@ async def ask_everywhere(job: Job, place: Place, ask: Ask[Result]) -> list[Resul
     Whatever could not be asked weakens the job's answer.
     """
     path = place.source.path
-    server = await job.server_for(path)
     language = language_of(path)
+    # The files are sorted while the server starts.
+    if main := (await job.choice(path)).main:
+        job.begin(main)
     territories = await job.parts.territories.of(job.facts, lambda key: key.language == language)
+    server = await job.server_for(path)
     results = await _ask_project(job, server, place, ask, territories)
 
     siblings: dict[tuple[str | None, str | None], list[str]] = {}

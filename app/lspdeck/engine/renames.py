@@ -18,7 +18,6 @@ from lspdeck.engine.writing import from_servers, require_whole, writes
 from lspdeck.model.answer import Location
 from lspdeck.model.errors import Failed, Invalid, Refused, Unsupported
 from lspdeck.workspace.draft import Draft
-from lspdeck.workspace.paths import is_inside
 from lspdeck.workspace.text import Place
 
 _IDENTIFIER = re.compile(r"#?(?!\d)[\w$]+")
@@ -128,7 +127,7 @@ def _imported_as(path: str) -> str:
 
 async def _samples(job: Job, old: str) -> list[str]:
     """A file for each server to ask: those of what is moved, and of sibling roots that mention it."""
-    moved = [path for path in job.disk.feed.files() if is_inside(path, old)] or [old]
+    moved = job.disk.feed.files_below(old) if os.path.isdir(old) else [old]
     samples = {(key.server, key.root): path for path in moved if (key := territory_of(job.facts, path))}
     languages = {language_of(path) for path in samples.values() if not dialect_of(path).is_data}
     territories = await job.parts.territories.of(job.facts, lambda key: key.language in languages)

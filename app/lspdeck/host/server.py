@@ -44,6 +44,8 @@ class Host:
         retire_other_releases(self._claim.address)
         try:
             async with self._engine:
+                if self._kind != "dashboard":
+                    self._engine.expect_questions()
                 server = await asyncio.start_unix_server(
                     self._converse, sock=self._claim.listener, limit=REQUEST_BYTES, backlog=socket.SOMAXCONN
                 )

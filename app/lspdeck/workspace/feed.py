@@ -2,6 +2,7 @@
 
 import os
 import threading
+from bisect import bisect_left
 from dataclasses import dataclass, field, replace
 
 from lspdeck.workspace import git
@@ -65,6 +66,11 @@ class Feed:
             if self._tree.files is None:
                 self._tree.files = sorted(self._tree.root.own_files())
             return self._tree.files
+
+    def files_below(self, folder: str) -> list[str]:
+        files, start = self.files(), os.path.join(folder, "")
+        # In sorted order, `0` is the character after `/`.
+        return files[bisect_left(files, start) : bisect_left(files, start[:-1] + "0")]
 
     def is_ignored(self, path: str) -> bool:
         """Whether a file or folder is left out of `files`, or would be if it existed."""
