@@ -7,7 +7,7 @@ from lspdeck.engine.local import LocalEngine
 from lspdeck.model.answer import Answer
 from lspdeck.model.request import Request
 from scripts.conformance.results import Trial
-from scripts.conformance.samples import Sample
+from scripts.conformance.sample import Sample
 
 _TIMEOUT_SECS = 90
 _ABOUT_A_USE = ("highlights", "callers", "callees", "selection", "actions")
@@ -29,7 +29,7 @@ class Examination:
         sample = self._sample
         if sample.declared:
             # First, and from the declaration: a server that is still loading misses files that are not open.
-            await self._judge("references", _lists(self._used_at), target=self._declaration)
+            await self._judge("references", _lists(self._used_at, sample.users), target=self._declaration)
             await self._judge("definition", _lists(sample.declared), target=self._use)
         else:
             await self._judge("references", target=self._use)
@@ -93,8 +93,12 @@ class Examination:
         return await self._engine.call(Request(operation, arguments, timeout=_TIMEOUT_SECS))
 
 
-def _lists(place: str) -> Callable[[Answer], bool]:
-    return lambda answer: any(f"{found.path}:{found.line}" == place for found in answer.locations)
+def _lists(place: str, files: tuple[str, ...] = ()) -> Callable[[Answer], bool]:
+    def is_right(answer: Answer) -> bool:
+        has_place = any(f"{found.path}:{found.line}" == place for found in answer.locations)
+        return has_place and {found.path for found in answer.locations} >= set(files)
+
+    return is_right
 
 
 def _outlines(name: str) -> Callable[[Answer], bool]:

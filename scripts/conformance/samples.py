@@ -1,41 +1,19 @@
 """A tiny project for each server, with a place to ask about and an edit that breaks it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-
-@dataclass(frozen=True)
-class Sample:
-    files: dict[str, str]
-    file: str
-    """The file that is asked about, broken and mended."""
-    fault: tuple[str, str] | None = None
-    """A replacement in that file that the server must report."""
-    use: str | None = None
-    """`LINE:NAME` of a use of a symbol in that file."""
-    declared: str | None = None
-    """`FILE:LINE` of that symbol's declaration."""
-    symbol: str | None = None
-    """A name in that file's outline."""
-    type_name: str | None = None
-    """`LINE:NAME` of a type in that file."""
-    packages: tuple[str, ...] = ()
-    """What the project itself installs from npm."""
-    helpers: tuple[str, ...] = ()
-    """Programs from conda-forge that the server calls."""
-    hovers: bool = True
-    """Whether the server has something to say about that symbol."""
-    beside: str | None = None
-    """The server that takes the sample's other files, or that a linter works with."""
-    checks_imports: bool = True
-    """Whether the server reports a use whose declaration, in another file, is gone."""
-
-    @property
-    def declaring_file(self) -> str | None:
-        return self.declared and self.declared.partition(":")[0]
+from scripts.conformance.sample import Sample
 
 
 def _with(sample: Sample, files: dict[str, str], **changes) -> Sample:
     return replace(sample, files={**sample.files, **files}, **changes)
+
+
+def _crowded(sample: Sample, text: str) -> Sample:
+    """With enough files that use the symbol to show a server that searches only some."""
+    extension = sample.file.rpartition(".")[2]
+    users = {f"user{number}.{extension}": text for number in range(40)}
+    return _with(sample, users, users=tuple(users))
 
 
 PYTHON = Sample(
@@ -232,6 +210,7 @@ _CSS = ":root {\n  --side: 2px;\n}\n\n.report {\n  width: var(--side);\n}\n"
 _HTML = '<html>\n<style>\n.a { width: 2px; }\n</style>\n<body>\n<p id="report">2</p>\n</body>\n</html>\n'
 _YAML = "square: &shape 2\nside: 2\nreport: *shape\n"
 BASH = _single("main.sh", _BASH, ("area 2", "area 2\nif"), "5:area", 2, "area")
+VIM = _single("main.vim", _VIM, ("endfunction", "endif"), "4:Area", 1, "Area", hovers=False)
 HTML = _single("index.html", _HTML, ("width: 2px;", "width 2px;"), "6:p", symbol="report")
 TAILWIND = Sample(
     {
@@ -248,23 +227,23 @@ TAILWIND = Sample(
 SAMPLES = {
     "astro": _with(ASTRO, {"astro.config.mjs": "export default {};\n"}),
     "basedpyright-langserver": PYTHON,
-    "bashls": replace(BASH, helpers=("shellcheck",)),
+    "bashls": replace(_crowded(BASH, "source ./main.sh\narea 3\n"), helpers=("shellcheck",)),
     "biome": _with(LINTED, {"biome.json": "{}\n"}),
     "clangd": C,
-    "denols": DENO,
+    "denols": _crowded(DENO, 'import { area } from "./shapes.ts";\narea(3);\n'),
     "dockerls": _single("Dockerfile", _DOCKERFILE, ("COPY", "COPIED"), "3:shapes", 1, "FROM", hovers=False),
     "emmet-language-server": replace(HTML, fault=None),
     "eslint": _with(LINTED, {"eslint.config.js": _ESLINT_CONFIG}, packages=("eslint",)),
     "gleam": GLEAM,
     "gopls": GO,
     "graphql": GRAPHQL,
-    "intelephense": PHP,
+    "intelephense": _crowded(PHP, "<?php\narea(3);\n"),
     "jdtls": JAVA,
-    "lua-language-server": LUA,
+    "lua-language-server": _crowded(LUA, 'require("shapes").area(3)\n'),
     "marksman": MARKDOWN,
     "oxlint": _with(LINTED, {".oxlintrc.json": "{}\n"}),
     "prismals": _single("schema.prisma", _PRISMA, ("Int ", "Missing "), "11:Kind", 5, "Shape"),
-    "pylsp": replace(PYTHON, checks_imports=False),
+    "pylsp": replace(_crowded(PYTHON, "from shapes import area\n\narea(3)\n"), checks_imports=False),
     "pyright-langserver": PYTHON,
     "ruff": replace(
         PYTHON, fault=("from shapes", "import os\nfrom shapes"), beside="ty", checks_imports=False
@@ -275,7 +254,7 @@ SAMPLES = {
     "ty": PYTHON,
     "typescript-language-server": TYPESCRIPT,
     "typescript-native": TYPESCRIPT,
-    "vimls": _single("main.vim", _VIM, ("endfunction", "endif"), "4:Area", 1, "Area", hovers=False),
+    "vimls": _crowded(VIM, "call Area(3)\n"),
     "vscode-css-language-server": _single("main.css", _CSS, ("width:", "width"), "6:side", 2, "report"),
     "vscode-html-language-server": HTML,
     "vscode-json-language-server": _single(

@@ -15,7 +15,7 @@ from lspdeck.state.folders import managed_prefix
 from scripts.conformance.examination import Examination
 from scripts.conformance.installs import Installer
 from scripts.conformance.results import Trial
-from scripts.conformance.samples import Sample
+from scripts.conformance.sample import Sample
 from tests.support.servers import TOOLS
 
 # Offline, rust-analyzer resolves the standard library only from this copy, which .ci/servers makes.
