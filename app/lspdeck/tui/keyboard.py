@@ -1,14 +1,15 @@
 """Typing ahead. Textual routes a key on arrival, even before the last one has opened the field it is for."""
 
 import asyncio
-import time
 from typing import Any
 
 from textual.app import App
 from textual.events import Event
+from textual.widget import Widget
 
 _QUIET_TURNS = 6
-_PATIENCE_SECS = 0.5
+# Turns of the event loop, unlike seconds, do not run out sooner on a busy machine.
+_MOST_TURNS = 1000
 
 
 class Keyboard:
@@ -32,12 +33,17 @@ class Keyboard:
             await self._settle()
 
     async def _settle(self) -> None:
-        quiet, deadline = 0, time.monotonic() + _PATIENCE_SECS
-        while quiet < _QUIET_TURNS and time.monotonic() < deadline:
+        quiet = 0
+        for _ in range(_MOST_TURNS):
             await asyncio.sleep(0)
-            screens = self._app.screen_stack
-            nodes = (
-                self._app,
-                *(node for screen in screens for node in screen.walk_children(with_self=True)),
-            )
-            quiet = 0 if any(node.message_queue_size for node in nodes) else quiet + 1
+            quiet = 0 if self._is_busy() else quiet + 1
+            if quiet == _QUIET_TURNS:
+                return
+
+    def _is_busy(self) -> bool:
+        widgets = (
+            node for screen in self._app.screen_stack for node in screen.walk_children(Widget, with_self=True)
+        )
+        return bool(self._app.message_queue_size) or any(
+            widget.message_queue_size or not widget.is_mounted for widget in widgets
+        )
