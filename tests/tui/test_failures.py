@@ -22,7 +22,7 @@ CAUSES = {
     "interpreter": ("#!/usr/bin/env no-such-node\n", {}, "install no-such-node"),
     "old node": (f"#!/bin/sh\n{OLD_NODE}\n", {}, "install a current Node.js"),
     "arguments": (f"#!/bin/sh\nexec {TY} server --wrong\n", {}, "it rejected its arguments"),
-    "not LSP": ("#!/bin/sh\necho Content-Length: many\necho\nexec sleep 600\n", {}, "is not LSP"),
+    "not LSP": ("#!/bin/sh\nyes | tr -d '\\n'\n", {}, "is not LSP"),
     "timeout": ("#!/bin/sh\nexec sleep 600\n", {"startup_timeout_secs": 0.2}, "timed out"),
     "unknown": ("#!/bin/sh\necho 'the moon is full' >&2\nexit 7\n", {}, "exit status 7"),
 }

@@ -13,7 +13,8 @@ from tests.support.files import write
 from tests.tui.driver import drive
 from tests.tui.staged import NOW, SHIM, StagedDeck
 
-AT_TOTAL = ["4", ":", *"src/cart.py:6:total", "enter"]
+# A set among the keys holds texts to wait for, since what lies behind a dialog is not laid out again.
+AT_TOTAL = ["4", ":", *"src/cart.py:6:total", "enter", {"alpha · 6:5", "▌total"}]
 PANES = {
     "status": (["j"], "Its last words"),
     "catalog": (["2", "/", *"sample", "enter"], "2 installed of 3"),
@@ -27,12 +28,12 @@ OTHERS = {
     "inspector-failure": (["j", "enter"], "/usr/bin/beta-ls"),
     "explore-empty": (["4"], "picks a file"),
     "hover": ([*AT_TOTAL, "K"], "The sum to pay."),
-    "files": (["4", "f", *"cart"], "1 of 3"),
+    "files": (["4", {"picks a file"}, "f", *"cart"], "1 of 3"),
     "actions": ([*AT_TOTAL, "a"], "Sort imports"),
     "rename": ([*AT_TOTAL, "R", *"amount", "enter"], "Apply"),
     "trust": (["t"], "This would allow to run"),
     "checks": (["C", "j"], "1 of 2 passed"),
-    "install": (["G", "i"], "is installed, and answers"),
+    "install": (["G", {"i Install"}, "i"], "is installed, and answers"),
     "help": (["?"], "Start the server"),
     "palette": (["ctrl+p", *"restart"], "Restart beta"),
 }
@@ -71,7 +72,11 @@ async def shown(deck, keys, text, size):
     async with drive(deck.status, deck, size) as ui:
         await ui.until(lambda: ui.live.problems and len(ui.live.calls) == 3)
         await ui.see("hosting", "Problems 2")
-        ui.press(*keys)
+        for key in keys:
+            if isinstance(key, set):
+                await ui.see(*key)
+            else:
+                ui.press(key)
         await ui.see(text)
         return await ui.picture()
 
