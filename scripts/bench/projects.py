@@ -128,14 +128,14 @@ PROJECTS = {
     ),
     "held-out": (
         Project(
-            "django",
+            "scrapy",
             PYTHON,
             _from_pypi,
-            "django==5.1",
+            "scrapy==2.11.2",
             {
-                "make_hashable": "django/utils/hashable.py",
-                "is_aware": "django/utils/timezone.py",
-                "iri_to_uri": "django/utils/encoding.py",
+                "failure_to_exc_info": "scrapy/utils/log.py",
+                "create_instance": "scrapy/utils/misc.py",
+                "urlparse_cached": "scrapy/utils/httpobj.py",
             },
         ),
         Project(

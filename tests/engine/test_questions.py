@@ -138,6 +138,24 @@ async def test_a_folder_with_two_languages_and_a_linter(deck):
     assert "gopls reports: Error loading workspace" in answer.notes[0]
 
 
+async def test_a_server_that_lacks_its_checker_calls_nothing_clean(deck):
+    configure(servers={"fake": scripted("none", diagnostics_program="no-such-checker")})
+    deck.write({"a.fake": "fine\n"})
+    answer = await deck.ask("diagnostics", paths=["a.fake"])
+    assert answer.outcome == "unsupported"
+    assert "no-such-checker" in answer.notes[0]
+
+
+async def test_references_past_a_search_limit_are_partial(deck):
+    use_server("ty", servers={"ty": {"search_limit": 3}})
+    deck.write(PYTHON.project(deck.root, 2))
+    await deck.complete("references", target="total")
+    deck.write({PYTHON.user(2): PYTHON.text(2)})
+    assert (await deck.ask("references", target="total")).notes == [
+        "ty searches only 3 of the 4 files that hold total"
+    ]
+
+
 async def test_a_linter_alone_gives_a_partial_answer(deck):
     use_server("ruff")
     deck.write({"pyproject.toml": "", "a.py": "missing\n"})

@@ -117,11 +117,12 @@ class Documents:
 
     def _refresh(self, paths: Iterable[str], is_alone: bool) -> None:
         """Bring open documents up to date. `is_alone` says that no other file has changed."""
-        self.generation += not is_alone
+        must_close = self._server.spec.closes_changed_files
+        self.generation += must_close or not is_alone
         for path in paths:
             # With other changes it must be opened anew, and clangd can stall behind work for a closed file.
             is_wasted = self._server.checker.rechecks_each_change and not is_alone
-            if is_wasted and path not in self._held:
+            if (must_close or is_wasted) and path not in self._held:
                 self.close(path)
             else:
                 self._reread(path)

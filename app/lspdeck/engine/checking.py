@@ -13,6 +13,7 @@ from lspdeck.engine.scopes import is_left_unchecked
 from lspdeck.engine.turns import in_turns, together
 from lspdeck.model.answer import Diagnostic
 from lspdeck.model.errors import DeckError, LeftOut, Unfinished, Unsupported
+from lspdeck.routing.binaries import on_path
 from lspdeck.routing.choice import choose
 from lspdeck.routing.plan import Assignment
 from lspdeck.workspace.text import Source, read_source
@@ -66,9 +67,8 @@ async def plan_checks(
         choice, check = choose(job.facts, path) if is_incidental else await job.choice(path), FileCheck(path)
         if choice.main is None:
             check.error, check.is_served = job.refusal(choice), bool(choice.broken)
-        elif is_left_unchecked(job.facts, choice.main, path):
-            check.error = LeftOut(f"the project's settings tell {choice.main.spec.id} not to check it")
-            check.is_served = False
+        elif reason := _why_left_out(job, choice.main, path):
+            check.error, check.is_served = LeftOut(reason), False
         elif choice.main.spec.diagnostics:
             check.servers.append(choice.main)
         check.servers += choice.linters if with_linters else ()
@@ -77,6 +77,14 @@ async def plan_checks(
             check.is_served = False
         checks.append(check)
     return checks
+
+
+def _why_left_out(job: Job, main: Assignment, path: str) -> str | None:
+    if (program := main.spec.diagnostics_program) and not on_path(job.facts, program):
+        return f"{main.spec.id} checks files with {program}, which is not on PATH"
+    if is_left_unchecked(job.facts, main, path):
+        return f"the project's settings tell {main.spec.id} not to check it"
+    return None
 
 
 async def run_checks(
@@ -141,6 +149,9 @@ async def _ask_server(
                     check.fail(name, error)
         if not any(check.awaits(name) for check in waiting):
             return
+    for check in checks:
+        if check.awaits(name):
+            check.fail(name, Unfinished("it keeps changing"))
 
 
 async def _ask_batch(
@@ -154,6 +165,7 @@ async def _ask_batch(
 
 
 async def _ask_file(job: Job, server: Server, check: FileCheck, source: Source | None) -> None:
+    generation = server.documents.generation
     try:
         if source is None:
             read_source(check.path, job.shown(check.path))
@@ -162,6 +174,9 @@ async def _ask_file(job: Job, server: Server, check: FileCheck, source: Source |
     except ServerGone:
         raise
     except DeckError as error:
+        if source and server.documents.generation != generation:
+            # The error may be about a state that has passed, so the file waits for the next attempt.
+            return
         check.is_served &= not isinstance(error, LeftOut)
         check.fail(server.id, error)
         check.is_hopeless = True

@@ -122,6 +122,14 @@ async def index_by_opening(job: Job, server: Server, opened: Iterable[str]) -> N
 async def _ask_project(
     job: Job, server: Server, place: Place, ask: Ask[Result], territories: dict[Territory, set[str]]
 ) -> list[Result]:
+    if limit := server.spec.search_limit:
+        its_files = (
+            path for key, paths in territories.items() if _is_served_by(key, server) for path in paths
+        )
+        if (holding := len(await job.disk.mentioning(place.word, its_files))) > limit:
+            job.answer.weaken(
+                f"{server.id} searches only {limit} of the {holding} files that hold {place.word}"
+            )
     own = job.parts.territories.get(place.source.path)
     others = await files_to_open(
         job, server, territories, own, lambda paths: job.disk.mentioning(place.word, paths)

@@ -169,4 +169,5 @@ _SCOPES: dict[str, Callable[[Facts, str, str], str | None]] = {
     "ty": _ty,
     "tsconfig": _tsconfig,
     "clangd": _clangd,
+    "open-files": lambda *_: None,
 }

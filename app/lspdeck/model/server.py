@@ -75,7 +75,11 @@ class ServerSpec:
     diagnostics_strategy: str = "auto"
     """`auto`, `pull`, `push`, `tsserver`, `reopen` or `cargo-check`."""
     project_scope: str | None = None
-    """The settings that leave files out of its searches: `pyright`, `ty`, `tsconfig` or `clangd`."""
+    """What leaves files out of its searches: `pyright`, `ty`, `tsconfig`, `clangd` or `open-files`."""
+    search_limit: int | None = None
+    """It searches no more than this many of the files that hold a name."""
+    diagnostics_program: str | None = None
+    """A program without which it finds nothing wrong in any file."""
     left_out_pattern: str | None = None
     """The error, or the code of the diagnostic, by which it says that a file is no part of the build."""
     push_only_types: tuple[str, ...] = ()
@@ -86,6 +90,8 @@ class ServerSpec:
     """Patterns for file names, and for package folders such as `node_modules`, that it rereads unreliably."""
     opens_changed_files: bool = False
     """It ignores news of changed files, or acts on it late, so they have to be opened."""
+    closes_changed_files: bool = False
+    """It takes in a change to an open file later than one on disk, so those have to be closed."""
     counts_byte_order_mark: bool = False
     extra_line_breaks: str = ""
     """Characters that end a line for this server, though not in the protocol."""
