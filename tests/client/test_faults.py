@@ -2,10 +2,9 @@
 
 import asyncio
 import json
-import os
-import signal
 import sys
 
+import psutil
 import pytest
 
 from lspdeck.client import watchdog
@@ -179,7 +178,8 @@ async def test_a_suspended_real_server_is_replaced(deck):
     deck.write({"a.py": "x = 1\n"})
     await deck.complete("hover", target="a.py:1:1")
     frozen = family((await deck.row("ty")).pid)[0]
-    os.kill(frozen.pid, signal.SIGSTOP)
+    frozen.suspend()
+    await eventually(lambda: frozen.status() == psutil.STATUS_STOPPED)
     answer = await deck.ask("hover", target="a.py:1:1")
     assert answer.outcome == "failed"
     assert "suspended" in answer.notes[0]

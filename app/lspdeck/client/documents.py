@@ -54,6 +54,9 @@ class Documents:
             elif earlier == "created" and change == "modified":
                 change = "created"
             self._untold[path] = change
+            # Temporary files would otherwise pile up here while nobody asks.
+            if (earlier, change) == ("created", "deleted") and self._server.spec.file_type(path) is None:
+                del self._untold[path]
 
     def catch_up(self) -> None:
         """Tell the server of every noted change."""

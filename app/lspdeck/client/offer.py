@@ -76,7 +76,7 @@ _WORKSPACE = {
     "didChangeWatchedFiles": {**_DYNAMIC, "relativePatternSupport": True},
     "symbol": {**_DYNAMIC, **_SYMBOL_KINDS},
     "executeCommand": _DYNAMIC,
-    "fileOperations": {**_DYNAMIC, "willRename": True, "didRename": True},
+    "fileOperations": {**_DYNAMIC, "willRename": True},
 }
 
 _TEXT_DOCUMENT = {
@@ -93,13 +93,12 @@ _TEXT_DOCUMENT = {
     "callHierarchy": _DYNAMIC,
     "typeHierarchy": _DYNAMIC,
     "formatting": _DYNAMIC,
-    "rename": {**_DYNAMIC, "prepareSupport": True},
+    "rename": _DYNAMIC,
     "codeAction": {
         **_DYNAMIC,
         "codeActionLiteralSupport": {"codeActionKind": {"valueSet": _ACTION_KINDS}},
         "dataSupport": True,
         "disabledSupport": True,
-        "isPreferredSupport": True,
         "resolveSupport": {"properties": ["edit"]},
     },
 }

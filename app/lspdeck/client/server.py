@@ -19,10 +19,10 @@ from lspdeck.client.handlers import handlers_for
 from lspdeck.client.offer import initialize_params
 from lspdeck.client.output import Output
 from lspdeck.client.positions import Positions
-from lspdeck.client.process import Process
 from lspdeck.client.progress import Work
 from lspdeck.client.pushes import Pushes
 from lspdeck.client.traffic import Recorder
+from lspdeck.client.transport import Transport
 from lspdeck.client.tsserver import ask_tsserver
 from lspdeck.client.watchdog import wait_for_hang
 from lspdeck.model.errors import DeckError, Failed, Unsupported
@@ -35,7 +35,6 @@ if TYPE_CHECKING:
 
 # Some servers register their features only just after `initialized`.
 _REGISTRATION_SECS = 1.0
-_LAST_WORDS_SECS = 0.3
 _BARRIER_SECS = 2.0
 
 
@@ -87,15 +86,14 @@ class Server:
         self.on_gone: Callable[[Failure | None], object] = lambda _: None
         self.take_edit: Callable[[dict[str, Any]], dict[str, Any]] | None = None
         """Answers `workspace/applyEdit`, while one of our own commands runs."""
-        self._process: Process | None = None
-        self._stderr: asyncio.Task[None] | None = None
+        self._transport = Transport(launch, self.output)
         self._tasks: set[asyncio.Task[None]] = set()
         self._news = asyncio.Event()
         self._stopping = False
 
     @property
     def pid(self) -> int | None:
-        return self._process.pid if self._process and not self.gone else None
+        return None if self.gone else self._transport.pid
 
     @property
     def parts(self) -> "list[Server]":
@@ -126,11 +124,7 @@ class Server:
                         self.notify("exit")
         finally:
             self._finish(None)
-            if self._process:
-                if polite:
-                    with suppress(TimeoutError):
-                        await asyncio.wait_for(self._process.wait(), _LAST_WORDS_SECS)
-                await self._process.end()
+            await self._transport.close(was_asked_to_exit=polite)
             for task in self._tasks:
                 task.cancel()
             if self.companion:
@@ -239,24 +233,10 @@ class Server:
             raise self.gone
 
     async def _connect(self) -> None:
-        launch = self.launch
-        if launch.obstacle:
-            raise self._finish(Failure(launch.obstacle.cause, launch.obstacle.cure, at=time.time()))
-        try:
-            if self.spec.tcp:
-                host, _, port = self.spec.tcp.rpartition(":")
-                reader, writer = await asyncio.open_connection(host.strip("[]"), int(port))
-            else:
-                self._process = await Process.spawn(launch.argv, launch.root, launch.env)
-                reader, writer = self._process.stdout, self._process.stdin
-                self._stderr = self._run(self.output.follow(self._process.stderr))
-        except OSError as error:
-            unreachable = Failure(
-                f"nothing answers at {self.spec.tcp}", "start the server there", at=time.time()
-            )
-            failure = unreachable if self.spec.tcp else causes.explain_unstartable(launch.argv[0], error)
-            raise self._finish(failure) from None
-
+        opened = await self._transport.open()
+        if isinstance(opened, Failure):
+            raise self._finish(opened)
+        reader, writer = opened
         module = await load_protocol()
         self.connection = module.Connection(self.id, writer, handlers_for(self), self.traffic, self.output)
         self._run(self._listen(reader))
@@ -282,16 +262,8 @@ class Server:
             await self.connection.listen(reader)
         except BrokenStream as broken:
             self._finish(causes.explain_not_lsp(str(broken), self.output.evidence()))
-            return
-        exit_code = None
-        if self._process and self._stderr:
-            with suppress(TimeoutError):
-                exit_code = await asyncio.wait_for(self._process.wait(), _LAST_WORDS_SECS)
-            await asyncio.wait([self._stderr], timeout=_LAST_WORDS_SECS)
-        evidence = self.output.evidence()
-        if exit_code == 0 and self.output.stray and not causes.recognise(self.spec, evidence):
-            self._finish(causes.explain_not_lsp("printed other text and exited", evidence))
-        self._finish(causes.explain(self.spec, evidence, exit_code))
+        else:
+            self._finish(await self._transport.explain_end())
 
     async def _guard(self) -> None:
         behaviour = await wait_for_hang(self)
@@ -307,8 +279,7 @@ class Server:
             self.on_gone(self.gone.failure)
         return self.gone
 
-    def _run(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+    def _run(self, work: Coroutine[Any, Any, None]) -> None:
         task = asyncio.create_task(work)
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
-        return task

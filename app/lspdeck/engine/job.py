@@ -52,6 +52,7 @@ class Job:
         self.renamed: tuple[str, str] | None = None
         """The old and the new name, which old problems' messages will now show."""
         self.slots: dict[tuple[str, str], Slot] = {}
+        self._missing: set[str] = set()
         self._on_progress = on_progress
 
     @property
@@ -201,8 +202,10 @@ class Job:
             self.answer.note(f"the automatic install of {spec.id} failed: {failure}")
 
     def _warn_missing(self, spec: ServerSpec, path: str) -> None:
-        if self.parts.callers.get(self.request.caller).is_first_warning(spec.id):
+        if spec.id not in self._missing:
+            self._missing.add(spec.id)
             self.parts.bus.publish(ServerMissing(spec.id, self.shown(path)))
+        if self.parts.callers.get(self.request.caller).is_first_warning(spec.id):
             cure = f"lspdeck install {spec.id}" if spec.install else spec.install_hint
             warning = f"{spec.id} is not installed, so .{spec.file_type(path)} files have no language server"
             self.answer.warnings = [*(self.answer.warnings or ()), f"{warning}: {cure}" if cure else warning]
