@@ -6,6 +6,7 @@ import time
 from contextlib import asynccontextmanager
 
 from textual import events
+from textual._context import visible_screen_stack
 from textual.keys import _character_to_key
 
 from lspdeck.host.seat import take_seat
@@ -27,6 +28,8 @@ class Driver:
 
     @property
     def lines(self):
+        # Without this, a dialog that has not been painted yet would keep a blank backdrop.
+        visible_screen_stack.set(self.app._background_screens)
         return [strip.text for strip in self.app.screen._compositor.render_strips()]
 
     @property
