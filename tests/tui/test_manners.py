@@ -1,5 +1,6 @@
 """What holds on every screen: text stays text, the view keeps still, and a fault stays small."""
 
+import asyncio
 import json
 from dataclasses import replace
 from pathlib import Path
@@ -143,6 +144,25 @@ async def test_a_fault_in_a_pane_leaves_the_dashboard_and_the_engine_running(sho
         ui.press("ctrl+p", *"traceback", "enter")
         await ui.until(lambda: "in fail" in ui.app.clipboard)
         ui.app.faults.clear()
+
+
+async def test_a_status_that_was_overtaken_does_not_undo_the_news(deck):
+    answered, call = asyncio.Event(), deck.call
+
+    async def slow(request, on_progress):
+        answer = await call(request)
+        await answered.wait()
+        return answer
+
+    deck.call = slow
+    async with drive(deck.status, deck) as ui:
+        await ui.until(lambda: "status" in deck.asked)
+        earlier = ui.live.status
+        deck.tell(ServerChanged(replace(deck.rows[0], progress="indexing")))
+        await ui.see("indexing")
+        answered.set()
+        await ui.until(lambda: ui.live.status is not earlier)
+        assert ui.live.status.servers[0].progress == "indexing"
 
 
 async def test_the_theme_is_previewed_and_remembered(deck):

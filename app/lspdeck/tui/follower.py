@@ -8,7 +8,7 @@ from lspdeck.model.answer import Diagnostic
 from lspdeck.model.errors import DeckError
 from lspdeck.model.events import Call, Event, ProblemsChanged, ServerChanged, ServerMissing
 from lspdeck.model.request import Deck
-from lspdeck.model.status import Status
+from lspdeck.model.status import ServerRow, Status
 from lspdeck.present.places import by_file
 from lspdeck.routing.choice import choose
 from lspdeck.state.transcript import read_calls
@@ -22,6 +22,8 @@ class Follower:
         self._live = live
         self._deck = deck
         self._problems_are_stale = asyncio.Event()
+        # Events that come while an answer is on its way may be newer than it, so they are laid over it.
+        self._rows_heard: dict[tuple[str, str], ServerRow] = {}
         self._problems_heard: dict[str, list[Diagnostic]] = {}
 
     async def run(self) -> None:
@@ -41,10 +43,11 @@ class Follower:
         live = self._live
         match event:
             case ServerChanged(row):
+                self._rows_heard[row.id, row.root] = row
                 if old := live.row_of(row.id, row.root):
                     live.replace_row(old, row)
                 # A new state may reorder the card, or change who supersedes whom.
-                if old is None or old.state != row.state:
+                if old is None or old.state != row.state or row.state == "idle":
                     live.reread_status()
             case ProblemsChanged(path, diagnostics):
                 self._problems_heard[path] = diagnostics
@@ -65,9 +68,13 @@ class Follower:
         live = self._live
         while await live.status_is_stale.wait():
             live.status_is_stale.clear()
+            self._rows_heard = {}
             answer = await live.ask("status")
             # Without a status, the settings are unreadable or the host is out of reach.
-            live.set_status(answer.status or Status(live.workspace, settings_error=" ".join(answer.notes)))
+            status = answer.status or Status(live.workspace, settings_error=" ".join(answer.notes))
+            answered = {(row.id, row.root): row for row in status.servers}
+            status.servers = [self._rows_heard.get(key, row) for key, row in answered.items()]
+            live.set_status(status)
             await self._find_missing()
 
     async def _find_missing(self) -> None:
@@ -89,7 +96,6 @@ class Follower:
             self._problems_heard = {}
             answer = await self._live.ask("problems")
             self._live.problems = {}
-            # Events that came while the answer was on its way are newer than it.
             self._set_problems(by_file(answer.diagnostics or ()) | self._problems_heard)
 
     def _set_problems(self, news: dict[str, list[Diagnostic]]) -> None:
