@@ -94,6 +94,6 @@ def _subject(params: object) -> str | None:
     match params:
         case {"textDocument": {"uri": str(uri)}} | {"uri": str(uri)}:
             return to_path(uri)
-        case {"message": str(message)}:
-            return message[:300]
+        case {"message": str(text)} | {"value": {"title": str(text)} | {"message": str(text)}}:
+            return text[:300]
     return None

@@ -131,6 +131,7 @@ async def _status(job: Job) -> Status:
         slot.row()
         for (name, _), slot in job.parts.pool.slots.items()
         if slot.state != "idle" and name in servers and not servers[name].disabled
+        if slot.is_live or job.facts.binary(servers[name], slot.launch.root)
     ]
     return await asyncio.to_thread(build_status, job.facts, rows if job.settings.enabled else [])
 

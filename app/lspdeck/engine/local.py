@@ -134,7 +134,7 @@ class LocalEngine:
 
     def _current_settings(self) -> Settings:
         earlier, self._settings = self._settings, self._source.current()
-        if earlier and earlier is not self._settings:
+        if earlier is not self._settings:
             self._parts.pool.follow(self._settings)
             self._parts.bus.publish(StatusStale())
         return self._settings
