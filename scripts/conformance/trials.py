@@ -16,10 +16,6 @@ from scripts.conformance.examination import Examination
 from scripts.conformance.installs import Installer
 from scripts.conformance.results import Trial
 from scripts.conformance.sample import Sample
-from tests.support.servers import TOOLS
-
-# Offline, rust-analyzer resolves the standard library only from this copy, which .ci/servers makes.
-_RUST_LIBRARY = TOOLS / "rust-library"
 
 
 async def try_server(trial: Trial, sample: Sample, installer: Installer, rounds: int) -> None:
@@ -52,8 +48,6 @@ def _lay_out(spec: ServerSpec, sample: Sample, command: str, installer: Installe
     shutil.rmtree(root, ignore_errors=True)
     others = json.dumps([other for other in load_catalog() if other not in (spec.id, sample.beside)])
     settings = f"disabled = {others}\n[servers.{spec.id}]\ncommand = {json.dumps(command)}\n"
-    if spec.toolchain == "rust" and _RUST_LIBRARY.exists():
-        settings += f"init_options.cargo.sysrootSrc = {json.dumps(str(_RUST_LIBRARY))}\n"
     if sample.helpers:
         programs = installer.add(Recipe("conda", sample.helpers), installer.home / "helpers" / spec.id)
         settings += f"env.PATH = {json.dumps(programs + os.pathsep + os.environ['PATH'])}\n"

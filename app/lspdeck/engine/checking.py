@@ -1,6 +1,7 @@
 """Getting the diagnostics of many files from all their servers at once, and knowing what is missing."""
 
 import asyncio
+import shutil
 from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping
 from contextlib import suppress
@@ -13,8 +14,8 @@ from lspdeck.engine.scopes import is_left_unchecked
 from lspdeck.engine.turns import in_turns, together
 from lspdeck.model.answer import Diagnostic
 from lspdeck.model.errors import DeckError, LeftOut, Unfinished, Unsupported
-from lspdeck.routing.binaries import on_path
 from lspdeck.routing.choice import choose
+from lspdeck.routing.launch import plan_launch
 from lspdeck.routing.plan import Assignment
 from lspdeck.workspace.text import Source, read_source
 
@@ -80,7 +81,8 @@ async def plan_checks(
 
 
 def _why_left_out(job: Job, main: Assignment, path: str) -> str | None:
-    if (program := main.spec.diagnostics_program) and not on_path(job.facts, program):
+    program = main.spec.diagnostics_program
+    if program and not shutil.which(program, path=plan_launch(job.facts, main).env.get("PATH", "")):
         return f"{main.spec.id} checks files with {program}, which is not on PATH"
     if is_left_unchecked(job.facts, main, path):
         return f"the project's settings tell {main.spec.id} not to check it"
