@@ -76,11 +76,11 @@ def edits(
     ]
     kinds = ["signature", "renamed export", "return type", "renamed member", "deleted file"]
     for number in range(count):
-        kind, edited = kinds[number % len(kinds)], ""
-        while edited == "":
-            path, found = chance.choice(functions)
-            edited = _edit(kind, language, texts[path], found, files_with)
-        yield f"{kind}: {found[1]}", path, edited
+        kind = kinds[number % len(kinds)]
+        for path, found in chance.sample(functions, len(functions)):
+            if (edited := _edit(kind, language, texts[path], found, files_with)) != "":
+                yield f"{kind}: {found[1]}", path, edited
+                break
 
 
 def _edit(
@@ -101,7 +101,9 @@ def _edit(
             else ""
         )
     if kind == "renamed member":
-        members = re.findall(r"^(?:    def |  |func \(.*?\) )([A-Za-z]\w{5,})\(.*[:{]$", text, re.MULTILINE)
+        members = re.findall(
+            r"^(?:    def |(?:  )+|func \(.*?\) )([A-Za-z]\w{5,})\(.*[:{]$", text, re.MULTILINE
+        )
         used = [
             member
             for member in members

@@ -1,5 +1,6 @@
 """An edit reports what it broke, in files that were never opened too."""
 
+from lspdeck.client import documents
 from tests.support.files import commit_all
 
 
@@ -60,3 +61,12 @@ async def test_old_errors_stay_old_and_a_body_edit_checks_one_file(deck, server,
     answer, broken = await report(deck)
     assert broken == []
     assert answer.checked == (2 if server == "rust-analyzer" else 1)
+
+
+async def test_more_dependents_than_stay_open(deck, language, monkeypatch):
+    """The edited file has been closed by the time that its earlier text is needed."""
+    monkeypatch.setattr(documents, "OPEN_DOCUMENTS", 2)
+    deck.write(language.project(deck.root, 5))
+    commit_all(deck.root)
+    deck.replace(language.library, *language.signature)
+    assert (await report(deck))[1] == [language.user(n) for n in range(5)]

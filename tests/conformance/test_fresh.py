@@ -3,6 +3,7 @@
 import os
 import random
 
+from lspdeck.client import documents
 from tests.support.files import commit_all, git
 
 
@@ -80,3 +81,19 @@ async def test_branch_switch(deck, language):
     for branch, broken in (("wider", users[1:]), ("main", []), ("wider", users[1:])):
         git(deck.root, "switch", "--quiet", branch)
         assert sorted({found.path for found in await deck.errors(*users)}) == broken
+
+
+async def test_a_file_written_just_before_it_is_opened(deck, language, monkeypatch):
+    """The server gets the new text by opening it, before the news of the change."""
+    deck.write(language.project(deck.root, 1))
+    assert await deck.errors(language.user(0)) == []
+    read = documents.read_source
+
+    def write_then_read(path):
+        monkeypatch.setattr(documents, "read_source", read)
+        deck.replace(language.library, *language.signature)
+        return read(path)
+
+    monkeypatch.setattr(documents, "read_source", write_then_read)
+    await deck.complete("touch", file=language.library)
+    assert await deck.errors(language.user(0))

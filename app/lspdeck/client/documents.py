@@ -63,10 +63,14 @@ class Documents:
         changes, self._untold = self._untold, {}
         if not changes:
             return
-        self._refresh(
-            changes.keys() & self._open.keys(),
-            is_alone=len(changes) == 1 and changes.keys() <= self._open.keys(),
-        )
+        changed = {path: self._open[path] for path in changes.keys() & self._open.keys()}
+        generation = self.generation
+        self._refresh(changed, is_alone=len(changes) == len(changed) == 1)
+        for path, document in changed.items():
+            # It was opened with the new text, which its importers have not been told to read.
+            if not document.has_changed and path in self._open and self._server.checker.spreads_only_changes:
+                self._change(document, document.source)
+        self.generation += self.generation == generation
         watchers = [watcher for group in self._server.capabilities.watchers.values() for watcher in group]
         events = [
             {"uri": to_uri(path), "type": CHANGE_TYPES[change]}
@@ -95,6 +99,8 @@ class Documents:
     @contextmanager
     def substituting(self, sources: Mapping[str, Source]) -> Iterator[None]:
         """Show the server these texts in place of the disk's. The caller must have it to itself."""
+        for path in sources.keys() - self._open.keys() if self._server.checker.spreads_only_changes else ():
+            self._show(self._read(path) or Source(path, b""))
         self._substitutes = sources
         self._refresh(sources.keys() & self._open.keys(), is_alone=False)
         try:

@@ -19,6 +19,8 @@ class Checker:
     wants_saves = False
     rechecks_each_change = False
     """It works through every version that it is sent, even of a document that has since been closed."""
+    spreads_only_changes = False
+    """It may check a file's importers again after a change, but not when it is opened with a new text."""
     can_replay = True
     """Whether it checks the text that it is shown, rather than the disk."""
 

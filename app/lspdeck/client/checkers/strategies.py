@@ -43,6 +43,7 @@ class _Pull(PushChecker):
     """`pull`: always, apart from the file types that the server can only push."""
 
     wants_saves = False
+    spreads_only_changes = True
 
     async def check(self, path: str) -> Items:
         spec = self._server.spec
