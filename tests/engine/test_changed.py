@@ -238,6 +238,21 @@ async def test_an_inferred_type_is_followed_only_as_far_as_it_changes(deck, serv
     assert await broken(deck) == [by_attribute]
 
 
+@pytest.mark.parametrize("now", [None, "export declare const LIMIT: number;\n"])
+async def test_a_global_script_that_goes_or_becomes_a_module(deck, now):
+    use_server("typescript-native")
+    deck.write(
+        {
+            "tsconfig.json": "{}",
+            "env.d.ts": "declare const LIMIT: number;\n",
+            "a.ts": "export const a = LIMIT;\n",
+        }
+    )
+    commit_all(deck.root)
+    deck.write({"env.d.ts": now}) if now else (deck.root / "env.d.ts").unlink()
+    assert await broken(deck) == ["a.ts"]
+
+
 async def test_a_replay_leaves_the_server_with_the_disk(shop):
     shop.replace(LIBRARY, *PYTHON.signature)
     assert await broken(shop) == USERS

@@ -22,20 +22,25 @@ def load_catalog() -> dict[str, ServerSpec]:
     paths = {server_id: f"{CATALOG_FOLDER}/{server_id}.toml" for server_id in ids}
     texts = {path: read_text(path) or "" for path in paths.values()}
     memo_file = os.path.join(cache_folder(), "catalog.json")
-    # Parsing takes a quarter of a whole `status` call. The memo is by each file's text, so it is never stale.
+    # Parsing and checking take a third of a `status` call. The memo is by each file's text, so never stale.
     memo: dict[str, Table] = {}
     with suppress(Invalid):
         memo = load_record(memo_file).get("tables", {})
     tables = {text: memo.get(text) or parse_toml(text, path) for path, text in texts.items()}
-    catalog = {server_id: _entry(server_id, tables[texts[path]], path) for server_id, path in paths.items()}
+    for path, text in texts.items():
+        if text not in memo:
+            _check(tables[text], path)
+    catalog = {server_id: _entry(server_id, tables[texts[path]]) for server_id, path in paths.items()}
     if tables.keys() != memo.keys():
         with suppress(OSError):
             save_record(memo_file, {"tables": tables})
     return catalog
 
 
-def _entry(server_id: str, table: Table, path: str) -> ServerSpec:
-    spec = ServerSpec(server_id, **check_table(table, SERVER_KEYS, path))
-    if not (spec.command and spec.file_types):
+def _check(table: Table, path: str) -> None:
+    if not {"command", "file_types"} <= check_table(table, SERVER_KEYS, path).keys():
         raise Invalid(f"{path}: a catalog entry needs command and file_types")
-    return spec
+
+
+def _entry(server_id: str, table: Table) -> ServerSpec:
+    return ServerSpec(server_id, **{key: SERVER_KEYS[key][0].convert(value) for key, value in table.items()})

@@ -18,7 +18,7 @@ from lspdeck.engine.changes.surface import Statement, surface
 from lspdeck.engine.dialects import dialect_of
 from lspdeck.engine.disk import Disk
 from lspdeck.engine.turns import in_turns
-from lspdeck.workspace.text import WORD, Source
+from lspdeck.workspace.text import WORD, Source, find_word
 
 _RENAMED = re.compile(r"([\w$]+)(?:\s+as\s+|\s*:\s*)([\w$]+)")
 _PARAMETER = re.compile(r"[^,\s][^,]*")
@@ -44,6 +44,9 @@ async def affected_files(disk: Disk, importers: Importers, edits: Iterable[Edit]
     code = [edit for edit in edits if not dialect_of(edit.path).is_data]
     async for edit in in_turns(code):
         spread.begin(edit)
+        if _is_global(edit.before) and not _is_global(edit.now):
+            await importers.take_as_global(edit.path)
+            spread.wholly_changed.add(edit.path)
     await spread.run([edit.path for edit in code])
     return list(spread.affected)
 
@@ -55,7 +58,7 @@ class _Spread:
         self._importers = importers
         self._infer = infer
         self._taints: set[_Taint] = set()
-        self._wholly_changed: set[str] = set()
+        self.wholly_changed: set[str] = set()
         """Files that reach every importer, whatever names it uses."""
         self._words: dict[str, set[str]] = {}
         self._doubts: list[Doubt] = []
@@ -81,19 +84,19 @@ class _Spread:
                     self._taint(edit.path, statement)
                     self._taint_owner(edit.path, statement)
         if edit.before is None or edit.now is None:
-            self._wholly_changed.add(edit.path)
+            self.wholly_changed.add(edit.path)
 
     async def run(self, edited: list[str]) -> None:
         await self._settle_doubts()
-        origins = {taint.home for taint in self._taints} | self._wholly_changed
+        origins = {taint.home for taint in self._taints} | self.wholly_changed
         for path in origins:
             await self._follow_modules_as_values(path)
         paths = sorted({*edited, *await self._importers.closure(origins)}) if origins else []
         searched: set[_Taint] = set()
         followed: set[str] = set()
         first_round = set(self._taints)
-        while self._taints - searched or self._wholly_changed - followed:
-            for path in self._wholly_changed - followed:
+        while self._taints - searched or self.wholly_changed - followed:
+            for path in self.wholly_changed - followed:
                 followed.add(path)
                 await self._follow_importers(path)
             by_name = defaultdict(list)
@@ -129,7 +132,7 @@ class _Spread:
                 taint = _Taint(name, path, _kind(new, name))
                 if probe.name not in types:
                     self._taints.add(taint)
-                    self._wholly_changed.update([path] if new.is_nameless else [])
+                    self.wholly_changed.update([path] if new.is_nameless else [])
                     continue
                 self._spared.append((types[probe.name], taint))
                 # pyright infers an unknown result again at each call, from the arguments.
@@ -139,9 +142,9 @@ class _Spread:
         self._taints.update(taint for words, taint in self._spared if words & changed)
 
     def _mentioned(self, source: Source, names: Collection[str]) -> set[str]:
+        if len(names) <= _FEW_NAMES:
+            return {name for name in names if find_word(source.text, name) is not None}
         if source.path not in self._words:
-            if len(names) <= _FEW_NAMES and not any(name in source.text for name in names):
-                return set()
             self._words[source.path] = set(WORD.findall(source.text))
         return self._words[source.path].intersection(names)
 
@@ -179,7 +182,7 @@ class _Spread:
             or dialect.shares_folder
         ):
             return True
-        if home is None or dialect.is_global.match(home.text) or f".{taint.name}" in source.text:
+        if home is None or _is_global(home) or f".{taint.name}" in source.text:
             return True
         return any(
             statement.is_nameless or (taint.name in statement.words and _binds(statement))
@@ -205,7 +208,7 @@ class _Spread:
             self.affected[importer] = None
             dialect = dialect_of(importer)
             if dialect.nameless.match(""):
-                self._wholly_changed.add(importer)
+                self.wholly_changed.add(importer)
                 continue
             for names, text in imports_of(source):
                 if names & module_names:
@@ -215,7 +218,7 @@ class _Spread:
                     } or module_names:
                         self._taints.add(_Taint(name, importer, "name"))
                     if dialect.nameless.search(text):
-                        self._wholly_changed.add(importer)
+                        self.wholly_changed.add(importer)
                     # A dynamic import or a `require` binds its names elsewhere in its statement.
                     for statement in surface(source):
                         if not statement.is_import and text in statement.text:
@@ -224,13 +227,17 @@ class _Spread:
     def _taint(self, path: str, statement: Statement) -> None:
         self._taints.update(_Taint(name, path, _kind(statement, name)) for name in statement.names)
         if statement.is_nameless:
-            self._wholly_changed.add(path)
+            self.wholly_changed.add(path)
 
     def _taint_owner(self, path: str, statement: Statement) -> None:
         """A changed member's type may no longer fit an interface, in a file that never names the member."""
         if statement.owner and statement.owner not in statement.names:
             is_shallow = statement.signature is not None and dialect_of(path).is_nominal
             self._taints.add(_Taint(statement.owner, path, "name", is_shallow))
+
+
+def _is_global(source: Source | None) -> bool:
+    return source is not None and dialect_of(source.path).is_global.match(source.text) is not None
 
 
 def _kind(statement: Statement, name: str) -> Literal["name", "member"]:

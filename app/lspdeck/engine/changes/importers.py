@@ -13,6 +13,7 @@ from lspdeck.engine.turns import in_turns
 from lspdeck.workspace.feed import Batch
 from lspdeck.workspace.text import WORD, Source
 
+_KEPT_CLOSURES = 16
 _MANIFEST = re.compile(r"(package|[tj]sconfig.*)\.json|go\.mod")
 _ALIAS = re.compile(r'"(?P<alias>[^"]+)"\s*:\s*\[?\s*"(?P<target>[^"]+)"')
 _OWN_NAME = re.compile(r'"name"\s*:\s*"([^"]+)"|^module\s+(\S+)', re.MULTILINE)
@@ -53,20 +54,29 @@ class _Index:
     """The imports of one language's files."""
 
     def __init__(self, paths: Iterable[str]) -> None:
-        self.files: set[str] = set()
         self.unread = set(paths)
         self.imported: dict[str, set[str]] = {}
         self.importers: dict[str, set[str]] = defaultdict(set)
+        self.globals: set[str] = set()
+        self.closures: dict[str, set[str]] = {}
+        """For the files asked about since an import last changed."""
         self.by_folder: dict[str, set[str]] = defaultdict(set)
 
     def update(self, path: str, source: Source | None) -> None:
+        imported = {name for names, _ in imports_of(source) for name in names} if source else None
+        is_global = bool(source and dialect_of(path).is_global.match(source.text))
+        if (imported, is_global) == (self.imported.get(path), path in self.globals):
+            return
+        self.closures.clear()
         for name in self.imported.pop(path, ()):
             self.importers[name].discard(path)
-        for group in (self.files, self.by_folder[os.path.dirname(path)]):
-            group.add(path) if source else group.discard(path)
-        if source:
-            self.imported[path] = {name for names, _ in imports_of(source) for name in names}
-            for name in self.imported[path]:
+        for group in (self.globals, self.by_folder[os.path.dirname(path)]):
+            group.discard(path)
+        if imported is not None:
+            self.imported[path] = imported
+            self.by_folder[os.path.dirname(path)].add(path)
+            self.globals.update([path] if is_global else [])
+            for name in imported:
                 self.importers[name].add(path)
 
 
@@ -82,23 +92,40 @@ class Importers:
     async def closure(self, paths: Iterable[str]) -> set[str]:
         """The files that import these, or import those that do."""
         found: set[str] = set()
-        waiting = list(paths)
-        while waiting:
-            importers: set[str] = set()
-            async for path in in_turns(waiting):
-                importers |= await self.direct(path)
-            waiting = list(importers - found)
-            found |= importers
+        for path in paths:
+            if path not in found and not dialect_of(path).is_data:
+                found |= await self._closure(await self._index(language_of(path)), path)
         return found
 
     async def direct(self, path: str) -> set[str]:
-        dialect = dialect_of(path)
-        if dialect.is_data:
-            return set()
+        return set() if dialect_of(path).is_data else self._direct(await self._index(language_of(path)), path)
+
+    async def take_as_global(self, path: str) -> None:
+        """Until it next changes, count every file as an importer of this one."""
         index = await self._index(language_of(path))
-        source = self._disk.read(path)
-        if dialect.imports is None or (source and dialect.is_global.match(source.text)):
-            return index.files - {path}
+        index.globals.add(path)
+        index.closures.clear()
+
+    async def _closure(self, index: _Index, start: str) -> set[str]:
+        if start in index.closures:
+            return index.closures[start]
+        found, waiting, clock = set[str](), {start}, self._disk.clock
+        while waiting and len(found) < len(index.imported):
+            importers: set[str] = set()
+            async for path in in_turns(waiting):
+                importers |= self._direct(index, path)
+            waiting = importers - found
+            found |= importers
+        if clock == self._disk.clock:
+            if len(index.closures) >= _KEPT_CLOSURES:
+                index.closures.clear()
+            index.closures[start] = found
+        return found
+
+    def _direct(self, index: _Index, path: str) -> set[str]:
+        dialect = dialect_of(path)
+        if dialect.imports is None or path in index.globals:
+            return index.imported.keys() - {path}
         found = {importer for name in self.names_of(path) for importer in index.importers.get(name, ())}
         neighbours = index.by_folder[os.path.dirname(path)] if dialect.shares_folder else set()
         return (found | neighbours) - {path}
@@ -153,6 +180,8 @@ class Importers:
             if self._manifests is not None and _is_manifest(path):
                 self._manifests.add(path)
                 self._aliases = None
+                for index in self._indexes.values():
+                    index.closures.clear()
 
 
 def _is_manifest(path: str) -> bool:
