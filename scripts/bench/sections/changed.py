@@ -72,7 +72,8 @@ def _signature_rounds(
 
     def ask_floor() -> list[str]:
         now = floor.recheck(file, call.callers)
-        return [caller for caller in call.callers if len(now[caller]) > len(before[caller])]
+        # Not by their number: gopls drops its hints in a package that has errors.
+        return [caller for caller in call.callers if any(one not in before[caller] for one in now[caller])]
 
     for number in (-2, -1, *plan.rounds(5)):
         broken, fixed = signature_texts(project, call.function)
