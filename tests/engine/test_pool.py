@@ -84,6 +84,16 @@ async def test_the_last_failure_outlasts_the_engine(deck):
     assert (row.state, row.last_failure.exit_code) == ("idle", 7)
 
 
+async def test_a_question_outlasts_a_restart_during_the_start(deck):
+    configure(servers={"fake": scripted("never-initializes")})
+    deck.write({"a.fake": "a\n"})
+    question = asyncio.create_task(deck.complete("hover", target="a.fake:1:1"))
+    await eventually(lambda: state_is(deck, "fake", "starting"))
+    configure(servers={"fake": scripted("none")})
+    await deck.complete("status")
+    assert (await question).text == "fine"
+
+
 async def test_an_unused_server_stops(deck):
     use_server("ty", idle_timeout_secs=0.2)
     deck.write({"a.py": "x = 1\n"})

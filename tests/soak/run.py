@@ -96,7 +96,7 @@ class Soak:
         else:
             was_gone = None in window.verdicts(folder, number) and "no such file" in said
             is_right = was_gone or any(
-                cause in said for cause in ("SIGKILL", "chang", "no such file", "lost")
+                cause in said for cause in ("SIGKILL", "chang", "no such file", "the host ended")
             )
         if not is_right:
             self.wrong.append(

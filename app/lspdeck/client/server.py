@@ -132,7 +132,13 @@ class Server:
 
     async def request(self, method: str, params: Any = None) -> Any:
         self.wanted.set()
-        result = await self.connection.request(method, params)
+        try:
+            result = await self.connection.request(method, params)
+        except Failed:
+            # A server that has been asked to shut down refuses all else.
+            if self._stopping and not self.gone:
+                raise ServerGone(self.id, None, self.is_outdated) from None
+            raise
         self.has_answered = True
         return result
 

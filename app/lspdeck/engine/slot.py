@@ -87,6 +87,8 @@ class Slot:
         assert server
         if server.gone:
             raise server.gone
+        if server is not self.server or self.state != "ready":
+            raise ServerGone(server.id, None, replaced=server.is_outdated)
         self.used_at = time.monotonic()
         return server
 
