@@ -97,3 +97,13 @@ async def test_a_file_written_just_before_it_is_opened(deck, language, monkeypat
     monkeypatch.setattr(documents, "read_source", write_then_read)
     await deck.complete("touch", file=language.library)
     assert await deck.errors(language.user(0))
+
+
+async def test_a_question_about_broken_code_leaves_no_error_behind(deck, language):
+    deck.write(language.project(deck.root, 1))
+    user, good = language.user(0), language.files[language.library]
+    line = language.text(0).split("total(")[0].count("\n") + 1
+    deck.write({language.library: good.replace("total", "sum_of")})
+    await deck.ask("hover", target=f"{user}:{line}:total")
+    deck.write({language.library: good})
+    assert await deck.errors(user) == []

@@ -25,6 +25,8 @@ class Document:
     sees_others_as_of: int
     """The generation at which it was opened, moved on for as long as only its own text changes."""
     has_changed: bool = False
+    sent_at: int = 0
+    """The generation at which its text was last sent as a change."""
 
 
 class Documents:
@@ -110,6 +112,11 @@ class Documents:
             self._substitutes = {}
             self._refresh(sources.keys() & self._open.keys(), is_alone=False)
 
+    def send_again(self, path: str) -> None:
+        """Have the server read a held document afresh, unless nothing has changed since it last did."""
+        if (document := self._open.get(path)) and document.sent_at != self.generation:
+            self._send_change(document, document.source)
+
     def close(self, path: str) -> None:
         if self._open.pop(path, None):
             self._server.notify("textDocument/didClose", {"textDocument": {"uri": to_uri(path)}})
@@ -161,9 +168,13 @@ class Documents:
         self._open.move_to_end(path)
 
     def _change(self, document: Document, source: Source) -> None:
-        server, uri = self._server, to_uri(source.path)
         document.sees_others_as_of += document.sees_others_as_of == self.generation
         self.generation += 1
+        self._send_change(document, source)
+
+    def _send_change(self, document: Document, source: Source) -> None:
+        server, uri = self._server, to_uri(source.path)
+        document.sent_at = self.generation
         document.source, document.version, document.has_changed = source, next(self._versions), True
         text = server.positions.text_to_send(source)
         change = {

@@ -95,6 +95,7 @@ SERVER_KEYS: Keys = {
     "diagnostics_program": (TEXT, "A program on PATH that the server needs for diagnostics."),
     "left_out_pattern": (PATTERN, "The error or diagnostic code for a file that is outside the build."),
     "push_only_types": (WORDS, "File types whose diagnostics cannot be pulled from this server."),
+    "keeps_old_findings": (FLAG, "The server drops a file's stale findings only when that file changes."),
     "settle_ms": (whole_number(0), "How long a server that pushes in waves must be quiet."),
     "restart_on": (WORDS, "Patterns for files and package folders whose change needs a restart."),
     "opens_changed_files": (FLAG, "The server is deaf or slow to changed files, so they are opened."),

@@ -109,7 +109,7 @@ async def files_to_open(
 
 async def index_by_opening(job: Job, server: Server, opened: Iterable[str]) -> None:
     """Have a server that indexes what is open, in its own time, finish with these and the changed files."""
-    if not server.spec.opens_changed_files:
+    if not (server.spec.opens_changed_files and server.checker.rechecks_each_change):
         return
     changed = set(server.unindexed)
     with server.documents.holding([*opened, *changed]) as sources:

@@ -84,6 +84,8 @@ class ServerSpec:
     """The error, or the code of the diagnostic, by which it says that a file is no part of the build."""
     push_only_types: tuple[str, ...] = ()
     """File types whose diagnostics it pushes, though the others can be pulled."""
+    keeps_old_findings: bool = False
+    """What it noticed in a file while answering a question stays, stale or not, until the file changes."""
     settle_ms: int = 0
     """For a server that pushes in waves: how long it must be quiet before its last push counts."""
     restart_on: tuple[str, ...] = ()

@@ -47,6 +47,10 @@ class _Pull(PushChecker):
 
     async def check(self, path: str) -> Items:
         spec = self._server.spec
+        if spec.keeps_old_findings:
+            self._server.documents.send_again(path)
+            # Each text resets the server's types, so those of a batch all go before its first question.
+            await asyncio.sleep(0)
         return await (PushChecker if spec.file_type(path) in spec.push_only_types else Checker).check(
             self, path
         )
