@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from lspdeck.present.status import MARKS
-from lspdeck.present.words import aligned
+from lspdeck.present.words import aligned, both_ends
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ def findings(check: InstallCheck, ink: Ink) -> list[str]:
     evidence: list[str] = []
     if failure := check.failure:
         facts += [("cause:", None if check.handshake else failure.cause), ("cure:", failure.cure)]
-        evidence = failure.stderr.splitlines()[-_EVIDENCE_LINES:]
+        evidence = both_ends(failure.stderr, _EVIDENCE_LINES)
     lines = aligned(((name, value) for name, value in facts if value), indent="  ")
     return [*map(ink, lines), *(ink(f"  | {line}", "dim") for line in evidence)]
 

@@ -5,6 +5,12 @@ from collections.abc import Iterable
 _UNITS = (("d", 86400), ("h", 3600), ("min", 60))
 
 
+def both_ends(output: str, most: int) -> list[str]:
+    """The first and last lines of a failure's output: a backtrace often follows the line that matters."""
+    lines, half = output.strip().splitlines(), most // 2
+    return lines if len(lines) <= most else [*lines[:half], "…", *lines[-half:]]
+
+
 def count(number: int, noun: str) -> str:
     return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 

@@ -6,6 +6,7 @@ from lspdeck.install.needs import manual_command
 from lspdeck.model.server import ServerSpec
 from lspdeck.model.status import ServerRow
 from lspdeck.present.status import retry
+from lspdeck.present.words import both_ends
 from lspdeck.tui.text import BAD, GOOD, MUTED, WARNING, Paragraph, facts, hint, homely, plain
 
 _LAST_LINES = 5
@@ -49,8 +50,8 @@ def how_to_install(spec: ServerSpec) -> Content:
 
 
 def last_words(row: ServerRow) -> list[Content]:
-    lines = row.failure.stderr.strip().splitlines() if row.failure else []
-    return [plain(line[:_LINE_CHARACTERS], MUTED) for line in lines[-_LAST_LINES:]]
+    lines = both_ends(row.failure.stderr, _LAST_LINES) if row.failure else []
+    return [plain(line[:_LINE_CHARACTERS], MUTED) for line in lines]
 
 
 def describe_row(row: ServerRow, spec: ServerSpec | None) -> list[Paragraph]:
