@@ -7,7 +7,7 @@ from hypothesis import settings
 
 from tests.support.servers import TEST_PATH
 
-pytest_plugins = ["tests.support.deck"]
+pytest_plugins = ["tests.support.command", "tests.support.deck", "tests.support.shop"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")

@@ -6,7 +6,8 @@ import os
 from mcp import Client, StdioServerParameters
 from mcp_types import Implementation
 
-from tests.support.command import PROGRAM, until
+from tests.support.command import PROGRAM
+from tests.support.waiting import until
 
 # Each agent's fields at the start of a conversation, and what it adds after a tool.
 FIELDS = {

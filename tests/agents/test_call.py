@@ -15,10 +15,10 @@ from lspdeck.agents.tools import LSP
 from lspdeck.model.errors import Invalid
 from lspdeck.model.operations import OPERATIONS
 from lspdeck.state import artifacts
-from tests.support.command import until
 from tests.support.deck import use_server
 from tests.support.files import write
 from tests.support.shop import configure
+from tests.support.waiting import until
 
 
 def test_the_payloads_of_other_agents_work_as_written(lspdeck, root):

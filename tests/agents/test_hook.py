@@ -15,9 +15,10 @@ from hypothesis import strategies as st
 from lspdeck.agents.payload import Payload
 from lspdeck.state.transcript import read_calls
 from tests.agents.support import FIELDS, Agent, context
-from tests.support.command import PATIENCE_SECS, PROGRAM
+from tests.support.command import PROGRAM
 from tests.support.files import git, write
 from tests.support.shop import FILES, configure
+from tests.support.waiting import PATIENCE_SECS
 
 BROKEN_CART = {"src/cart.py": FILES["src/cart.py"].replace("list[int])", "list[int], tax: int)")}
 EDITS = [

@@ -12,11 +12,11 @@ from lspdeck.host.proxy import Proxy
 from lspdeck.model.events import Call
 from lspdeck.state.transcript import read_calls
 from tests.agents.support import Agent, call, connect, context, refusal
-from tests.support.command import PATIENCE_SECS, until
 from tests.support.deck import use_server
 from tests.support.files import commit_all, write
 from tests.support.languages import PYTHON
 from tests.support.shop import configure
+from tests.support.waiting import PATIENCE_SECS, until
 
 EIGHT = [
     *("lsp_definition", "lsp_references", "lsp_hover", "lsp_symbols"),

@@ -7,8 +7,8 @@ import pytest
 import lspdeck as package
 from lspdeck import Answer, DeckError, Engine
 from lspdeck.model.operations import OPERATIONS
-from tests.support.command import is_gone
 from tests.support.shop import FILES
+from tests.support.waiting import is_gone
 
 
 def test_the_export_list_is_the_public_surface():

@@ -7,9 +7,10 @@ import subprocess
 import psutil
 import pytest
 
-from tests.support.command import PROGRAM, Terminal, until
+from tests.support.command import PROGRAM, Terminal
 from tests.support.files import write
 from tests.support.shop import MANY_FILES, configure
+from tests.support.waiting import until
 
 
 def shown(lspdeck, *words, **options):

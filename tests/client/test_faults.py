@@ -11,7 +11,8 @@ from lspdeck.client import watchdog
 from lspdeck.client.checkers.push import PushChecker
 from lspdeck.model.limits import STDERR_LINES, TRAFFIC_ENTRIES
 from tests.support.deck import configure, use_server
-from tests.support.scripted import SCRIPT, eventually, family, is_alive, scripted
+from tests.support.scripted import SCRIPT, scripted
+from tests.support.waiting import eventually, family, is_gone
 
 HERE = "a.fake:1:1"
 
@@ -170,7 +171,7 @@ async def test_no_descendant_is_left(deck, stage, ending):
         await deck.complete("stop")
     else:
         processes[0].kill()
-    await eventually(lambda: not any(map(is_alive, processes)))
+    await eventually(lambda: all(map(is_gone, processes)))
 
 
 async def test_a_suspended_real_server_is_replaced(deck):
@@ -184,7 +185,7 @@ async def test_a_suspended_real_server_is_replaced(deck):
     assert answer.outcome == "failed"
     assert "suspended" in answer.notes[0]
     assert (await deck.complete("hover", target="a.py:1:1")).text
-    await eventually(lambda: not is_alive(frozen))
+    await eventually(lambda: is_gone(frozen))
 
 
 async def test_a_tcp_server_that_drops(deck):

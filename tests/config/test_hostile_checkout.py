@@ -10,9 +10,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.config.support import configure
-from tests.support.command import Terminal, until
+from tests.support.command import Terminal
 from tests.support.files import commit_all, git, write
 from tests.support.servers import TOOLS, require
+from tests.support.waiting import until
 
 SERVERS = ("pyright-langserver", "ty", "typescript-language-server", "gopls", "rust-analyzer")
 HELPERS = ("git", "go", "cargo", "rustc", "node", "npm", "python", "python3", "uv", "ruff", "tsc")

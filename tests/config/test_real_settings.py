@@ -3,9 +3,9 @@
 import socket
 import subprocess
 
-from tests.support.command import until
 from tests.support.deck import configure
 from tests.support.servers import require
+from tests.support.waiting import until
 
 GO_MODULE = {
     "go.mod": "module example.test/one\n\ngo 1.22\n",

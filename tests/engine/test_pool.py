@@ -12,7 +12,8 @@ from lspdeck.engine.local import LocalEngine
 from lspdeck.model.events import ServerChanged
 from lspdeck.model.request import Request
 from tests.support.deck import configure, use_server
-from tests.support.scripted import SCRIPT, eventually, scripted
+from tests.support.scripted import SCRIPT, scripted
+from tests.support.waiting import eventually
 
 HERE = "a.py:1:1"
 

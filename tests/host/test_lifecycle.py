@@ -14,9 +14,10 @@ import pytest
 import lspdeck as package
 from lspdeck.host.address import Address
 from lspdeck.model.version import VERSION
-from tests.support.command import PROGRAM, is_gone, until
+from tests.support.command import PROGRAM
 from tests.support.files import write
 from tests.support.shop import FILES, configure
+from tests.support.waiting import is_gone, until
 
 QUESTION = ("definition", "src/app.py:3:total")
 ANSWER = "src/cart.py:6:5 def total(prices: list[int]) -> int:\n"

@@ -18,9 +18,10 @@ from lspdeck.host.proxy import Proxy
 from lspdeck.host.seat import take_seat
 from lspdeck.model.events import Call, StatusStale
 from lspdeck.model.request import Request
-from tests.support.command import PATIENCE_SECS, PROGRAM, is_gone, until
+from tests.support.command import PROGRAM
 from tests.support.files import write
 from tests.support.shop import MANY_FILES, configure
+from tests.support.waiting import PATIENCE_SECS, is_gone, until
 
 QUESTION = Request("references", {"target": "src/app.py:3:total"}, timeout=PATIENCE_SECS)
 

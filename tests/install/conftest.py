@@ -4,7 +4,6 @@ import pytest
 
 from lspdeck.config.settings import SettingsSource, user_file
 from lspdeck.routing.facts import Facts
-from tests.support.command import lspdeck  # noqa: F401
 from tests.support.files import write
 
 

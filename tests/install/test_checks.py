@@ -7,9 +7,9 @@ from lspdeck.config import trust
 from lspdeck.install import checks
 from lspdeck.install.checks import check_install
 from tests.install.helpers import TY, started
-from tests.support.command import is_gone
 from tests.support.files import write
 from tests.support.servers import require
+from tests.support.waiting import is_gone
 
 
 async def check(machine, name, **options):

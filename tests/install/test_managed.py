@@ -11,8 +11,8 @@ from lspdeck.install.needs import needed_servers
 from lspdeck.model.errors import Failed, Invalid, Refused, Unavailable
 from lspdeck.state.folders import data_folder, managed_prefix
 from tests.install.helpers import WORKS, npm_gives, started
-from tests.support.command import is_gone, until
 from tests.support.files import write
+from tests.support.waiting import is_gone, until
 
 
 async def install_vimls(machine, on_output=lambda _: None):

@@ -14,7 +14,7 @@ from lspdeck.model.request import Request
 from tests.soak.world import PROJECTS, USERS, World
 from tests.support.command import Runner
 from tests.support.deck import configure
-from tests.support.scripted import eventually, family, is_alive
+from tests.support.waiting import eventually, family, is_gone
 
 CALLERS = 8
 
@@ -49,7 +49,7 @@ class Soak:
         finally:
             self._note_processes()
             await asyncio.to_thread(shut_down, str(self.world.root), 60)
-        await eventually(lambda: not any(map(is_alive, self._seen)))
+        await eventually(lambda: all(map(is_gone, self._seen)))
 
     async def _disturb(self, proxy, kills_per_operation, may_kill_host):
         chance = self._chance

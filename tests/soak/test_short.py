@@ -2,8 +2,9 @@ from tests.soak.run import Soak
 from tests.support.command import lspdeck  # noqa: F401
 from tests.support.deck import configure
 from tests.support.files import write
-from tests.support.scripted import eventually, family, is_alive, scripted
+from tests.support.scripted import scripted
 from tests.support.servers import require
+from tests.support.waiting import eventually, family, is_gone
 
 
 async def test_a_short_soak_has_no_wrong_answer(root):
@@ -21,4 +22,4 @@ async def test_nothing_outlives_a_killed_host(root, lspdeck):  # noqa: F811
     processes = family(lspdeck.host().pid)
     assert len(processes) == 5
     processes[0].kill()
-    await eventually(lambda: not any(map(is_alive, processes)))
+    await eventually(lambda: all(map(is_gone, processes)))

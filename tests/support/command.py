@@ -4,7 +4,6 @@ import json
 import os
 import subprocess
 import sys
-import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,9 +13,9 @@ import pytest
 from lspdeck.host.address import Address
 from lspdeck.host.dismiss import shut_down
 from lspdeck.state.folders import workspace_key
+from tests.support.waiting import PATIENCE_SECS, is_gone
 
 PROGRAM = str(Path(sys.executable).with_name("lspdeck"))
-PATIENCE_SECS = 60
 
 
 class Runner:
@@ -66,22 +65,6 @@ def lspdeck(root):
             f"{workspace_key(str(workspace))}-*"
         ):
             left_by_a_crash.unlink()
-
-
-def is_gone(process):
-    try:
-        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
-
-
-def until(condition):
-    """Wait for the condition to return something true, and return that."""
-    deadline = time.monotonic() + PATIENCE_SECS
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "the condition never came true"
-        time.sleep(0.02)
-    return result
 
 
 class Terminal:

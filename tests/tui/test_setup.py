@@ -7,9 +7,9 @@ from lspdeck.config.trust import is_trusted
 from lspdeck.model.request import Request
 from lspdeck.state.folders import managed_prefix
 from tests.install.helpers import TY, WORKS, npm_gives, started
-from tests.support.command import is_gone
 from tests.support.deck import configure
 from tests.support.files import write
+from tests.support.waiting import is_gone
 from tests.tui.driver import dashboard
 
 

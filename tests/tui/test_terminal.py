@@ -10,8 +10,9 @@ import time
 import psutil
 import pytest
 
-from tests.support.command import PATIENCE_SECS, PROGRAM, is_gone, until
+from tests.support.command import PROGRAM
 from tests.support.files import write
+from tests.support.waiting import PATIENCE_SECS, is_gone, until
 
 
 class Terminal:

@@ -4,8 +4,8 @@ import psutil
 import pytest
 
 from lspdeck.model.request import Request
-from tests.support.command import is_gone
 from tests.support.files import write
+from tests.support.waiting import is_gone
 from tests.tui.driver import dashboard
 
 

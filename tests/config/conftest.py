@@ -1,3 +1,0 @@
-from tests.support.command import lspdeck
-
-__all__ = ["lspdeck"]
