@@ -1,10 +1,10 @@
 """Writes the reference pages that follow from the catalog and the key bindings."""
 
-from itertools import groupby
 from pathlib import Path
 
 from lspdeck.config.catalog import load_catalog
 from lspdeck.model.server import ServerSpec
+from lspdeck.tui.dashboard import Dashboard
 from lspdeck.tui.reference import key_reference
 
 DOCS = Path(__file__).parents[1] / "docs"
@@ -32,8 +32,8 @@ def servers_page() -> str:
 def keys_page() -> str:
     sections = (
         f"\n## {section}\n\n"
-        + _table(["Keys", "Action"], [[_code(keys.split()), does] for _, keys, does in rows])
-        for section, rows in groupby(key_reference(), key=lambda row: row[0])
+        + _table(["Keys", "Action"], [[_code(keys.split()), does] for keys, does in rows])
+        for section, rows in key_reference(Dashboard)
     )
     return "# Keys\n\n`make docs` writes this page from the dashboard's bindings.\n" + "".join(sections)
 

@@ -13,7 +13,7 @@ from lspdeck.agents import results
 from lspdeck.agents.calls import to_request
 from lspdeck.agents.tools import LSP
 from lspdeck.model.errors import Invalid
-from lspdeck.model.operations import OPERATIONS
+from lspdeck.model.operations import OPERATIONS, PUBLIC_OPERATIONS
 from lspdeck.state import artifacts
 from tests.support.deck import use_server
 from tests.support.files import write
@@ -89,7 +89,7 @@ def test_only_questions_edits_and_a_few_controls_are_reached():
     ):
         with pytest.raises(Invalid, match="no operation"):
             to_request(LSP, {"operation": name, **given})
-    for row in OPERATIONS.values():
+    for row in PUBLIC_OPERATIONS.values():
         if row.kind == "edit":
             assert to_request(LSP, {"operation": row.name, **given}).arguments["dry_run"] is True
     action = to_request(

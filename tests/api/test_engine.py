@@ -6,7 +6,7 @@ import pytest
 
 import lspdeck as package
 from lspdeck import Answer, DeckError, Engine
-from lspdeck.model.operations import OPERATIONS
+from lspdeck.model.operations import PUBLIC_OPERATIONS
 from tests.support.shop import FILES
 from tests.support.waiting import is_gone
 
@@ -29,7 +29,7 @@ async def test_every_command_of_the_table_is_a_method_whose_arguments_the_engine
         "dry_run": True,
     }
     async with Engine(shop, private=True) as engine:
-        for name in (name for name, row in OPERATIONS.items() if row.kind != "internal" and name != "undo"):
+        for name in (name for name in PUBLIC_OPERATIONS if name != "undo"):
             method = getattr(engine, name.replace("-", "_"))
             answer = await method(
                 **{key: values[key] for key in inspect.signature(method).parameters.keys() & values}

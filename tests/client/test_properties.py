@@ -11,8 +11,9 @@ from lspdeck.client.framing import frame, read_frames
 from lspdeck.client.offer import initialize_params
 from lspdeck.client.positions import Positions
 from lspdeck.client.uris import to_path, to_uri
-from lspdeck.client.watchers import matches_glob, parse_watchers
+from lspdeck.client.watchers import parse_watchers
 from lspdeck.model.server import Launch, ServerSpec
+from lspdeck.workspace.globs import matches_glob
 from lspdeck.workspace.text import Source
 
 PIECES = ["a", "é", "漢", "😀", "\t", " ", "\f", "\u2028", "\x85", "\n", "\r\n", "\r"]
@@ -53,6 +54,7 @@ def test_paths_survive_a_uri(names):
     ("glob", "matching", "other"),
     [
         ("**/*.{go,mod}", "/w/a/b.mod", "/w/a/b.sum"),
+        ("**/*.{ts}", "/w/.a/b.ts", "/w/b.js"),
         ("/w/*.py", "/w/a.py", "/w/a/b.py"),
         ("/w [1]/**/*", "/w [1]/a/b", "/v/a"),
         ("**/v[!0-4].?s", "/w/v7.ts", "/w/v3.ts"),

@@ -5,7 +5,7 @@ import pytest
 
 from lspdeck.config.catalog import load_catalog
 from lspdeck.config.keys import SETTINGS_KEYS
-from lspdeck.config.plugins import install_folder
+from lspdeck.config.plugins.installed import install_folder
 from tests.config.support import configure, settings_of
 from tests.support.files import write
 

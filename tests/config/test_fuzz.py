@@ -8,10 +8,11 @@ import tomlkit
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from lspdeck.config.describing import describe_server
 from lspdeck.config.importing import draft_import
 from lspdeck.config.jsonc import blank_comments, parse_json
 from lspdeck.config.keys import SERVER_KEYS, SETTINGS_KEYS
-from lspdeck.config.settings import build_settings, describe_server, parse_layer, user_file
+from lspdeck.config.settings import build_settings, parse_layer, user_file
 from lspdeck.model.errors import Invalid
 from lspdeck.model.plain import to_plain
 from tests.config.support import configure

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from lspdeck.config.marketplaces import add_marketplace, marketplaces, remove_marketplace
-from lspdeck.config.plugins import install_folder, install_offer, installed_plugins, remove_plugin
+from lspdeck.config.plugins.installed import install_folder, install_offer, installed_plugins, remove_plugin
+from lspdeck.config.plugins.marketplaces import add_marketplace, marketplaces, remove_marketplace
 from lspdeck.model.errors import Failed, Invalid
 from lspdeck.state.folders import data_folder
 from tests.config.support import configure, settings_of

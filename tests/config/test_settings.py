@@ -8,10 +8,11 @@ import pytest
 
 from lspdeck.config import catalog, trust
 from lspdeck.config.catalog import load_catalog
+from lspdeck.config.describing import describe_server
 from lspdeck.config.files import parse_toml
 from lspdeck.config.keys import SERVER_KEYS
 from lspdeck.config.schema import settings_schema
-from lspdeck.config.settings import SettingsSource, describe_server, user_file
+from lspdeck.config.settings import SettingsSource, user_file
 from lspdeck.config.workspace import find_workspace
 from lspdeck.model.errors import Invalid
 from lspdeck.model.limits import SETTINGS_FILE_BYTES

@@ -103,7 +103,7 @@ async def test_a_command_writes_only_through_us_and_only_while_it_runs(deck, roo
 
     [slot] = deck.engine._parts.pool.slots.values()
     unasked = {"edit": {"documentChanges": [{"kind": "delete", "uri": to_uri(f"{root}/src/far.ts")}]}}
-    assert not handlers_for(slot.server)["workspace/applyEdit"](unasked)["applied"]
+    assert not handlers_for(slot.server, slot.server.readiness)["workspace/applyEdit"](unasked)["applied"]
     assert snapshot(root) == before
 
 

@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lspdeck.engine.changes.history import Edit
+from lspdeck.engine.changes.history import Revision
 from lspdeck.engine.changes.impact import affected_files
-from lspdeck.engine.changes.importers import Importers
 from lspdeck.engine.changes.matching import compare
-from lspdeck.engine.changes.surface import surface
-from lspdeck.engine.disk import Disk
+from lspdeck.engine.languages.surface import surface
+from lspdeck.engine.parts.disk import Disk
+from lspdeck.engine.parts.importers import Importers
 from lspdeck.model.answer import Diagnostic
 from lspdeck.workspace.text import Source
 from tests.support.files import write
@@ -151,7 +151,7 @@ async def test_reach(root, files, expected):
     await disk.catch_up()
     name = next(iter(files))
     path = str(root / name)
-    edit = Edit(path, Source(path, files[name].replace("@", "1").encode()), disk.read(path))
+    edit = Revision(path, Source(path, files[name].replace("@", "1").encode()), disk.read(path))
     reached = await affected_files(disk, Importers(disk), [edit], ask_nobody)
     disk.close()
     assert sorted(found.removeprefix(f"{root}/") for found in reached if found != path) == expected

@@ -7,8 +7,8 @@ import sys
 import psutil
 
 from lspdeck.config import trust
-from lspdeck.engine import pool, slot
 from lspdeck.engine.local import LocalEngine
+from lspdeck.engine.parts import pool, slot
 from lspdeck.model.events import ServerChanged
 from lspdeck.model.request import Request
 from tests.support.deck import configure, use_server

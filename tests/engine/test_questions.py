@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lspdeck.engine.targets import parse_range, parse_target
+from lspdeck.engine.asking.targets import parse_range, parse_target
 from lspdeck.model import limits
 from lspdeck.model.errors import Invalid
 from lspdeck.model.events import ProblemsChanged

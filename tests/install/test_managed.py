@@ -9,6 +9,7 @@ from lspdeck.install.checks import check_install
 from lspdeck.install.managed import install, is_managed, uninstall
 from lspdeck.install.needs import needed_servers
 from lspdeck.model.errors import Failed, Invalid, Refused, Unavailable
+from lspdeck.routing.binaries import binary_of
 from lspdeck.state.folders import data_folder, managed_prefix
 from tests.install.helpers import WORKS, npm_gives, started
 from tests.support.files import write
@@ -39,7 +40,7 @@ async def test_install_update_and_uninstall(machine, root):
     npm_gives(machine, WORKS)
     check = await install_vimls(machine, output.append)
     assert (check.passed, check.handshake) == (True, "ok")
-    assert check.path == machine.facts().binary(spec, str(root))
+    assert check.path == binary_of(machine.facts(), spec, str(root))
     assert output[0].startswith("$ ") and output[0].endswith(" vim-language-server")
     assert "added 1 package" in output
     first = builds()

@@ -99,14 +99,15 @@ def test_a_state_folder_that_cannot_be_written_loses_only_the_failure(root):
     assert load_failures(str(root)) == {}
 
 
-def test_the_confirmation_says_what_trust_would_run(machine):
+def test_the_confirmation_says_what_trust_would_run(machine, monkeypatch):
+    monkeypatch.setenv("PATH", machine.facts().environment["PATH"])
     machine.install("rust-analyzer", "pyright-langserver")
     machine.files("Cargo.toml", "setup.py", ".venv/pyvenv.cfg", "package.json")
     machine.package(machine.root, "typescript", "5.9.0")
     machine.package(machine.root, TYPESCRIPT, program=TYPESCRIPT)
     entry = '[servers.gopls]\ncommand = "sh"\nargs = ["-c", "make all"]\nenv = { TOKEN = "secret" }'
     write(machine.root, {".lspdeck.toml": entry})
-    assert would_run(machine.facts()) == [
+    assert would_run(str(machine.root)) == [
         ".lspdeck.toml, for gopls: sh -c 'make all'; env = {'TOKEN': '<redacted>'}",
         ".venv/bin/python, the project's Python interpreter",
         f"node_modules/.bin/{TYPESCRIPT}, as {TYPESCRIPT}",

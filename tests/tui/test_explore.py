@@ -1,7 +1,7 @@
 import pytest
 
 from lspdeck.tui.editor import editor_command
-from lspdeck.tui.widgets.source import Place
+from lspdeck.tui.widgets.source import Spot
 from tests.support.deck import use_server
 from tests.support.files import write
 from tests.support.shop import FILES, configure
@@ -9,7 +9,7 @@ from tests.tui.driver import dashboard
 
 
 async def at(ui, path, line, column):
-    await ui.until(lambda: ui.pane.TITLE == "Explore" and ui.pane.source.place == Place(path, line, column))
+    await ui.until(lambda: ui.pane.TITLE == "Explore" and ui.pane.source.place == Spot(path, line, column))
 
 
 async def test_questions_at_the_cursor_and_the_way_back(shop):

@@ -11,6 +11,7 @@ from lspdeck.model.answer import Diagnostic
 from lspdeck.model.events import Call, ProblemsChanged, ServerChanged
 from lspdeck.model.inspection import Exchange
 from lspdeck.model.request import Request
+from lspdeck.tui.dashboard import Dashboard
 from lspdeck.tui.frame import PANES, pane_class
 from lspdeck.tui.reference import key_reference
 from tests.support.files import write
@@ -203,7 +204,7 @@ async def test_any_size_of_terminal_will_do(deck, size):
 
 
 def test_every_key_is_in_the_reference_with_a_description():
-    rows = list(key_reference())
+    rows = [(section, *row) for section, rows in key_reference(Dashboard) for row in rows]
     assert {pane_class(name).TITLE for name in PANES} < {section for section, _, _ in rows}
     assert ("Status", "s", "Start the server") in rows
     assert all(keys and description for _, keys, description in rows)

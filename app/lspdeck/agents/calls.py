@@ -6,13 +6,13 @@ from typing import Any
 
 from lspdeck.agents.results import excerpt
 from lspdeck.agents.tools import JSON_TYPES, LSP, Tool
-from lspdeck.config.keys import suggestion
 from lspdeck.host.wire import LONGEST_TIMEOUT_SECS
 from lspdeck.model.answer import Answer
 from lspdeck.model.errors import Invalid
 from lspdeck.model.events import Call
-from lspdeck.model.operations import DEFAULT_TIMEOUT, OPERATIONS
+from lspdeck.model.operations import DEFAULT_TIMEOUT, OPERATIONS, PUBLIC_OPERATIONS
 from lspdeck.model.request import Request
+from lspdeck.model.spelling import suggestion
 from lspdeck.present.answers import render
 from lspdeck.state.artifacts import read_artifact
 from lspdeck.state.transcript import append_call, transcript_file
@@ -20,7 +20,7 @@ from lspdeck.state.transcript import append_call, transcript_file
 ARTIFACT = "artifact"
 
 _REACHABLE = [
-    *(name for name, row in OPERATIONS.items() if row.kind != "internal" and name not in ("start", "logs")),
+    *(name for name in PUBLIC_OPERATIONS if name not in ("start", "logs")),
     ARTIFACT,
 ]
 # The names that other agents' `lsp` tools have taught models.
@@ -47,7 +47,6 @@ def _spelling(name: str) -> str:
 
 
 _OPERATIONS = {_spelling(name): _ALIASES.get(name, name) for name in (*_REACHABLE, *_ALIASES)}
-_PYTHON_TYPES = {"number": int, "flag": bool}
 
 
 def to_request(tool: Tool, given: dict[str, Any]) -> Request:
@@ -85,7 +84,7 @@ def _checked(tool: Tool, given: dict[str, Any]) -> dict[str, Any]:
     for name, value in given.items():
         if name not in rows:
             raise Invalid(f"{tool.name} takes no {name[:80]}{suggestion(name, rows)}")
-        if type(value) is not _PYTHON_TYPES.get(rows[name].kind, str):
+        if type(value) is not rows[name].value_type:
             raise Invalid(f"{name} must be of type {JSON_TYPES.get(rows[name].kind, 'string')}")
     for row in tool.parameters:
         if row.required and row.name not in given:

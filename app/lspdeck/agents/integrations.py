@@ -7,9 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from lspdeck.agents.tools import PROJECT_VARIABLE
-from lspdeck.config.trust import place_in_main_checkout
+from lspdeck.config.checkouts import main_checkout
 from lspdeck.host.address import FOLDER_VARIABLE
-from lspdeck.workspace.ignore import repository_top
 
 NAME = "lspdeck"
 
@@ -57,12 +56,6 @@ class Integration:
 def hook_command(program: str) -> str:
     """With `exec`, the hook is the agent's own child like the MCP server, which is how the two meet."""
     return f"exec {shlex.quote(program)} hook"
-
-
-def main_checkout(workspace: str) -> str:
-    """The top of the repository, which for a git worktree is that of the checkout it belongs to."""
-    top = repository_top(workspace) or workspace
-    return place_in_main_checkout(top) or top
 
 
 def _grouped(program: str, timeout: int, **matchers: str) -> dict[str, dict[str, Any]]:

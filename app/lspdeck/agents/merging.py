@@ -10,7 +10,7 @@ from tomlkit.exceptions import TOMLKitError
 
 from lspdeck.agents.integrations import NAME, Entry, HookEntries, ServerEntry
 from lspdeck.agents.jsonedit import rewrite_json
-from lspdeck.config.editing import Draft
+from lspdeck.config.editing import Rewrite
 from lspdeck.config.files import parse_toml, read_text
 from lspdeck.config.jsonc import parse_json
 from lspdeck.model.errors import Invalid
@@ -24,7 +24,7 @@ _OUR_TOML_TABLE = re.compile(
 )
 
 
-def draft_file(path: str, wanted: list[Entry], unwanted: list[Entry]) -> Draft:
+def draft_file(path: str, wanted: list[Entry], unwanted: list[Entry]) -> Rewrite:
     """A file that is left with nothing gets no text. Raises Invalid for one that cannot be changed."""
     before = read_text(path) or ""
     text = before.replace("\r\n", "\n")
@@ -37,11 +37,11 @@ def draft_file(path: str, wanted: list[Entry], unwanted: list[Entry]) -> Draft:
         raise Invalid(f"{path} does not hold a JSON object")
     _change(settings, wanted, unwanted)
     if settings == present:
-        return Draft(path, before, before)
+        return Rewrite(path, before, before)
     after = _rewrite_toml(text, path, settings, wanted, unwanted) if is_toml else rewrite_json(text, settings)
     if after.strip() in ("", "{}"):
-        return Draft(path, before, "")
-    return Draft(path, before, after.replace("\n", "\r\n") if "\r\n" in before else after)
+        return Rewrite(path, before, "")
+    return Rewrite(path, before, after.replace("\n", "\r\n") if "\r\n" in before else after)
 
 
 def _rewrite_toml(text: str, path: str, settings: Table, wanted: list[Entry], unwanted: list[Entry]) -> str:

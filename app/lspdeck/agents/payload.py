@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from lspdeck.config.checkouts import is_worktree
 from lspdeck.config.workspace import find_workspace
 from lspdeck.workspace.paths import is_inside
 
@@ -57,7 +58,8 @@ class Payload:
         for place in (os.path.realpath(os.path.join(cwd, self._file())), cwd):
             for project in projects:
                 if is_inside(place, project):
-                    return here if _is_worktree(here) and is_inside(place, here) else find_workspace(project)
+                    # Agents keep git worktrees inside the project, and each is a workspace of its own.
+                    return here if is_worktree(here) and is_inside(place, here) else find_workspace(project)
         return find_workspace(projects[0]) if projects and not _text(self._fields, "cwd") else here
 
     def file_read(self, workspace: str) -> str | None:
@@ -100,15 +102,6 @@ def _recognise(fields: dict[str, Any], event: str) -> str:
     if "turn_id" in fields or transcript is None or "/rollout-" in _text(fields, "transcript_path"):
         return "codex"
     return "claude"
-
-
-def _is_worktree(folder: str) -> bool:
-    """Agents keep git worktrees inside the project, and each is a workspace of its own."""
-    pointer = os.path.join(folder, ".git")
-    if not os.path.isfile(pointer):
-        return False
-    with open(pointer, "rb") as file:
-        return b"/worktrees/" in file.read(4096)
 
 
 def _text(fields: dict[str, Any], name: str) -> str:

@@ -6,9 +6,10 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from lspdeck.agents.integrations import Entry, Integration, main_checkout
+from lspdeck.agents.integrations import Entry, Integration
 from lspdeck.agents.merging import draft_file
-from lspdeck.config.editing import Draft, save
+from lspdeck.config.checkouts import main_checkout
+from lspdeck.config.editing import Rewrite, save
 from lspdeck.config.files import read_text
 from lspdeck.config.workspace import home_folder
 from lspdeck.install.checks import check_program
@@ -20,7 +21,9 @@ from lspdeck.routing.survey import survey
 from lspdeck.workspace.paths import is_inside, shown_path
 
 
-def drafts_for_setup(integration: Integration, workspace: str, program: str) -> tuple[list[Draft], list[str]]:
+def drafts_for_setup(
+    integration: Integration, workspace: str, program: str
+) -> tuple[list[Rewrite], list[str]]:
     """The files that change, and the shared ones that hold this machine's path for want of any other."""
     if is_inside(home_folder(), workspace):
         raise Invalid(f"{workspace} is not a project; run setup in one, or name it with --root")
@@ -34,11 +37,11 @@ def drafts_for_setup(integration: Integration, workspace: str, program: str) -> 
     return _drafts(shared, []), list(dict.fromkeys(entry.path for entry in shared))
 
 
-def drafts_for_removal(integration: Integration, workspace: str) -> list[Draft]:
+def drafts_for_removal(integration: Integration, workspace: str) -> list[Rewrite]:
     return _drafts([], integration.entries(workspace, ""))
 
 
-def write(draft: Draft, workspace: str) -> None:
+def write(draft: Rewrite, workspace: str) -> None:
     """A file with no text left goes, and so does a folder that this leaves empty."""
     file = Path(draft.path)
     try:
@@ -57,7 +60,7 @@ def write(draft: Draft, workspace: str) -> None:
     save(draft if draft.after or draft.path.endswith(".toml") else draft._replace(after="{}\n"))
 
 
-def diff(draft: Draft, workspace: str) -> str:
+def diff(draft: Rewrite, workspace: str) -> str:
     """A file outside the project may hold secrets, so its other lines are not shown."""
     name, context = shown_path(draft.path, workspace), 3 if is_inside(draft.path, workspace) else 0
     before, after = draft.before.splitlines(), draft.after.splitlines()
@@ -71,7 +74,7 @@ async def check_servers(facts: Facts) -> list[InstallCheck]:
     return await asyncio.gather(*(check_program(facts, used[name]) for name in sorted(used)))
 
 
-def _drafts(wanted: list[Entry], unwanted: list[Entry]) -> list[Draft]:
+def _drafts(wanted: list[Entry], unwanted: list[Entry]) -> list[Rewrite]:
     def in_file(entries: list[Entry], path: str) -> list[Entry]:
         return [entry for entry in entries if entry.path == path]
 
@@ -80,7 +83,7 @@ def _drafts(wanted: list[Entry], unwanted: list[Entry]) -> list[Draft]:
     return [draft for draft in drafts if draft.after != draft.before]
 
 
-def _keep_out_of_git(entries: list[Entry], workspace: str) -> list[Draft]:
+def _keep_out_of_git(entries: list[Entry], workspace: str) -> list[Rewrite]:
     """An agent has git ignore its unshared settings only when it has made the file itself."""
     repository = f"{main_checkout(workspace)}/.git"
     if not os.path.isdir(repository):
@@ -91,4 +94,4 @@ def _keep_out_of_git(entries: list[Entry], workspace: str) -> list[Draft]:
         "**/" + shown_path(entry.path, workspace) for entry in entries if is_inside(entry.path, workspace)
     ]
     lacking = [pattern for pattern in patterns if pattern not in before.splitlines()]
-    return [Draft(path, before, "\n".join([*before.splitlines(), *lacking, ""]))] if lacking else []
+    return [Rewrite(path, before, "\n".join([*before.splitlines(), *lacking, ""]))] if lacking else []

@@ -17,19 +17,17 @@ if TYPE_CHECKING:
     from typing import Any
 
     from lspdeck.agents.tools import Toolbox
-    from lspdeck.model.request import Request
 
 _AGENTS = ("claude", "codex", "gemini", "cursor", "opencode")
-_TRANSCRIPT_CALLS = 50
 
 
-def _hook(invocation: Invocation) -> int:
+def _hook(invocation: Invocation) -> None:
     from lspdeck.agents.hook import run_hook
 
     run_hook(invocation.root)
 
 
-def _mcp(invocation: Invocation) -> int:
+def _mcp(invocation: Invocation) -> None:
     import asyncio
     import gc
     from contextlib import suppress
@@ -52,7 +50,6 @@ def _mcp(invocation: Invocation) -> int:
     except* BrokenPipeError:
         # Unwrapped, it ends this command as quietly as any other whose reader has gone.
         raise BrokenPipeError from None
-    return 0
 
 
 def _agents_workspace(invocation: Invocation) -> str:
@@ -70,11 +67,11 @@ def _toolbox(invocation: Invocation, workspace: str) -> Toolbox:
     return Toolbox(workspace, given.get("tools") == "single", "edit_tools" in given, "read_only" in given)
 
 
-def _tools(invocation: Invocation) -> int:
+def _tools(invocation: Invocation) -> None:
     listing = _toolbox(invocation, invocation.workspace).listing()
     if invocation.json:
         print_json(listing)
-        return 0
+        return
     ink = stdout_ink()
     for tool in listing:
         schema, kind = tool["inputSchema"], "read" if tool["annotations"]["readOnlyHint"] else "write"
@@ -83,7 +80,6 @@ def _tools(invocation: Invocation) -> int:
         print(f"    {tool['description']}")
     if not listing:
         say("No tools: language servers are switched off (enabled = false).")
-    return 0
 
 
 def _call(invocation: Invocation) -> int:
@@ -94,7 +90,10 @@ def _call(invocation: Invocation) -> int:
     workspace, given = invocation.workspace, _read_payload(invocation.arguments["json"])
     request = calls.to_request(LSP, given)
     if request.operation == calls.ARTIFACT:
-        return _show_artifact(invocation, request)
+        from lspdeck.cli.records import show_artifact
+
+        show_artifact(invocation, request)
+        return 0
     reply = Link(workspace).call(
         request.operation,
         request.arguments,
@@ -129,59 +128,10 @@ def _read_payload(written: str) -> dict[str, Any]:
     return given
 
 
-def _artifact(invocation: Invocation) -> int:
-    from lspdeck.model.request import Request
-    from lspdeck.present.inspection import clock
-    from lspdeck.state.artifacts import list_artifacts
-
-    if "artifact" in invocation.arguments:
-        return _show_artifact(invocation, Request("artifact", invocation.arguments))
-    if invocation.arguments:
-        raise Invalid("--range and --query need an artifact; `lspdeck artifact` lists them")
-    kept = list_artifacts(invocation.workspace)
-    if invocation.json:
-        print_json([artifact._asdict() for artifact in kept])
-    else:
-        lines = [f"{one.uri}  {clock(one.at)}  {one.size:>9} bytes  {one.path}" for one in kept]
-        say("\n".join(lines) or "This workspace has no artifacts.")
-    return 0
-
-
-def _show_artifact(invocation: Invocation, request: Request) -> int:
-    from lspdeck.agents import calls
-    from lspdeck.model.plain import to_plain
-
-    request.caller, request.via = invocation.caller, "cli"
-    answer = calls.answer_from_artifact(invocation.workspace, request)
-    text = calls.record(invocation.workspace, request, answer)
-    if invocation.json:
-        print_json(to_plain(answer))
-    else:
-        print(text)
-    return 0
-
-
-def _transcript(invocation: Invocation) -> int:
-    from lspdeck.model.plain import to_plain
-    from lspdeck.present.transcript import transcript_lines
-    from lspdeck.state.transcript import read_calls
-
-    limit, only = invocation.arguments.get("limit", _TRANSCRIPT_CALLS), invocation.arguments.get("only", "")
-    if limit < 1:
-        raise Invalid("--limit must be 1 or more")
-    calls = read_calls(invocation.workspace, sys.maxsize if only else limit)
-    calls = [call for call in calls if call.caller.startswith(only)][-limit:]
-    if invocation.json:
-        print_json(to_plain(calls))
-    else:
-        print("\n".join(transcript_lines(calls, stdout_ink(), "answers" in invocation.arguments)))
-    return 0
-
-
-def _setup(invocation: Invocation) -> int:
+def _setup(invocation: Invocation) -> None:
     from lspdeck.cli.connect import set_up
 
-    return set_up(invocation)
+    set_up(invocation)
 
 
 _TOOLBOX = (
@@ -225,23 +175,5 @@ COMMANDS = (
         _call,
         Parameter("json", "the tool's arguments, or - to read them from standard input"),
         examples=["""call '{"operation":"hover","file_path":"src/app.py","line":0,"character":4}'"""],
-    ),
-    Command(
-        "artifact",
-        "Read a result that was too large for an agent, or list them",
-        _artifact,
-        Parameter("artifact", "its artifact:// reference", required=False),
-        Parameter("range", "only the lines FROM-TO", option=True),
-        Parameter("query", "only the lines that hold this text", option=True),
-        examples=["artifact", "artifact artifact://3f2a9c41d07e --range 200-260"],
-    ),
-    Command(
-        "transcript",
-        "Print the latest calls, and the servers that answered them",
-        _transcript,
-        Parameter("limit", f"how many; {_TRANSCRIPT_CALLS} by default", "number", option=True),
-        Parameter("only", "only callers whose name starts with this", option=True),
-        Parameter("answers", "print each answer too", "flag"),
-        examples=["transcript", "transcript --only claude --answers", "transcript --format json"],
     ),
 )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from lspdeck.cli.output import print_json, say
 from lspdeck.config.workspace import find_workspace
 from lspdeck.host.wire import LONGEST_TIMEOUT_SECS
 from lspdeck.model.errors import Invalid
@@ -24,7 +25,8 @@ COMMON = (
 
 
 class Command:
-    """`name` may be several words, as in `config show`. `run` returns the exit status or raises a DeckError.
+    """`name` may be several words, as in `config show`. `run` raises a DeckError, or returns an exit status
+    unless that is 0.
 
     `choices` holds the values that a parameter allows, by its name. An example leaves out `lspdeck`.
     """
@@ -35,7 +37,7 @@ class Command:
         self,
         name: str,
         help: str,
-        run: Callable[[Invocation], int],
+        run: Callable[[Invocation], int | None],
         *parameters: Parameter,
         choices: Mapping[str, Sequence[str]] | None = None,
         examples: Sequence[str] = (),
@@ -73,6 +75,13 @@ class Invocation:
     @property
     def workspace(self) -> str:
         return find_workspace(self.cwd, self.root)
+
+    def report(self, data: object, *lines: str) -> None:
+        """Print the result in the format that was asked for. The lines may hold text from anywhere."""
+        if self.json:
+            print_json(data)
+        else:
+            say("\n".join(lines))
 
 
 def _seconds(written: str | float) -> float:

@@ -33,18 +33,16 @@ complete -c lspdeck -f -a '(__lspdeck)'""",
 }
 
 
-def _print_script(invocation: Invocation) -> int:
+def _print_script(invocation: Invocation) -> None:
     print(_SCRIPTS[invocation.arguments["shell"]])
-    return 0
 
 
-def _print_words(invocation: Invocation) -> int:
+def _print_words(invocation: Invocation) -> None:
     *before, current = invocation.arguments["words"]
     for word in dict.fromkeys(_candidates(before, current, invocation)):
         # The shell will paste it into a command line.
         if word.startswith(current) and re.fullmatch(r"[\w.@+-]+", word):
             print(word)
-    return 0
 
 
 def _candidates(before: list[str], current: str, invocation: Invocation) -> list[str]:

@@ -1,7 +1,6 @@
 """The `setup` command, which says each step as it takes it."""
 
 import asyncio
-import os
 from typing import Any
 
 from lspdeck.agents import setup
@@ -9,21 +8,19 @@ from lspdeck.agents.integrations import INTEGRATIONS
 from lspdeck.agents.program import program_for_agents, prove
 from lspdeck.cli.command import Invocation
 from lspdeck.cli.output import print_json, stdout_ink
-from lspdeck.cli.settings import current_facts
 from lspdeck.config import trust
-from lspdeck.config.editing import Draft
-from lspdeck.config.settings import build_settings, own_layers
+from lspdeck.config.editing import Rewrite
 from lspdeck.install.needs import how_to_install, needed_servers
 from lspdeck.model.plain import to_plain
 from lspdeck.present.answers import diff_lines
 from lspdeck.present.installs import findings
 from lspdeck.present.status import MARKS
 from lspdeck.routing.exposure import would_run
-from lspdeck.routing.facts import Facts
+from lspdeck.routing.facts import Facts, current_facts
 from lspdeck.workspace.paths import shown_path
 
 
-def set_up(invocation: Invocation) -> int:
+def set_up(invocation: Invocation) -> None:
     steps = _Steps(invocation)
     if "remove" in invocation.arguments:
         steps.disconnect()
@@ -31,7 +28,6 @@ def set_up(invocation: Invocation) -> int:
         steps.connect()
     if invocation.json:
         print_json(steps.result)
-    return 0
 
 
 class _Steps:
@@ -67,7 +63,7 @@ class _Steps:
             self._check_servers(current_facts(self._workspace))
             self._say(f"Next: {self._integration.next_step}", "bold")
 
-    def _change(self, drafts: list[Draft], when_none: str) -> None:
+    def _change(self, drafts: list[Rewrite], when_none: str) -> None:
         patch = "\n".join(setup.diff(draft, self._workspace) for draft in drafts)
         names = [shown_path(draft.path, self._workspace) for draft in drafts]
         self.result |= {"files": names, "diff": patch, "applied": bool(drafts) and not self._is_dry_run}
@@ -82,7 +78,7 @@ class _Steps:
 
     def _trust(self) -> None:
         if not trust.is_trusted(self._workspace):
-            allowed = would_run(Facts(self._workspace, build_settings(own_layers()), os.environ))
+            allowed = would_run(self._workspace)
             if not self._is_dry_run:
                 trust.grant(self._workspace)
             verb = "Setup would also trust" if self._is_dry_run else "Trusted"

@@ -58,7 +58,7 @@ def _group(command: Command) -> str:
         return "Servers"
     if kind:
         return "Edits" if kind == "edit" else "Questions"
-    return "Agents" if FIRST_WORDS[word] == "agents" else "Set-up"
+    return "Agents" if FIRST_WORDS[word] in ("agents", "records") else "Set-up"
 
 
 def _page(command: Command) -> str:

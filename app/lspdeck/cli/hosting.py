@@ -24,7 +24,7 @@ def _open_dashboard(invocation: Invocation) -> int:
     return run_dashboard(workspace)
 
 
-def _serve(invocation: Invocation) -> int:
+def _serve(invocation: Invocation) -> None:
     from lspdeck.host.address import Address
     from lspdeck.host.claim import Claim
     from lspdeck.host.headless import serve
@@ -35,10 +35,9 @@ def _serve(invocation: Invocation) -> int:
         raise Refused(f"{address.workspace} already has a host; `lspdeck shutdown` ends a headless one")
     _report(invocation, f"hosting {address.workspace} until Ctrl-C or `lspdeck shutdown`")
     serve(claim, "foreground")
-    return 0
 
 
-def _shut_down(invocation: Invocation) -> int:
+def _shut_down(invocation: Invocation) -> None:
     from lspdeck.host.dismiss import shut_down
 
     left = shut_down(invocation.workspace, invocation.timeout)
@@ -48,14 +47,10 @@ def _shut_down(invocation: Invocation) -> int:
         _report(invocation, "the host and its servers have ended")
     else:
         _report(invocation, "the servers have ended; their host is a dashboard, which stays open")
-    return 0
 
 
 def _report(invocation: Invocation, text: str) -> None:
-    if invocation.json:
-        output.print_json({"outcome": "complete", "servers": [], "notes": [], "text": text})
-    else:
-        output.say(text)
+    invocation.report({"outcome": "complete", "servers": [], "notes": [], "text": text}, text)
     sys.stdout.flush()
 
 

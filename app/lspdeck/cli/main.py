@@ -62,7 +62,7 @@ def _run(words: list[str]) -> int:
         print(help_for(words))
         return 0
     command, rest = find_command(words)
-    return command.run(parse(command, rest))
+    return command.run(parse(command, rest)) or 0
 
 
 def _prepare_streams() -> None:

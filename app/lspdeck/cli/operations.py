@@ -9,12 +9,12 @@ from lspdeck.cli.command import Command, Invocation
 from lspdeck.cli.progress import ProgressLine
 from lspdeck.host.link import Link, NoHost
 from lspdeck.host.wire import Reply
-from lspdeck.model.operations import OPERATIONS, Operation, Parameter
+from lspdeck.model.errors import TRUST_CURE
+from lspdeck.model.operations import PUBLIC_OPERATIONS, Operation, Parameter
 
 # These never start a host, and their JSON is this payload alone.
 _PASSIVE = {"status": "status", "why": "route"}
 _ALL = Parameter("all", "also list the missing servers that no file here needs", "flag")
-_TRUST_CURE = "lspdeck trust"
 
 _PLACES = ("src/app.py:12:5", "src/app.py:12:total", "src/cart.py::Cart.add", "Cart")
 _EXAMPLES = {
@@ -43,7 +43,7 @@ def run_operation(invocation: Invocation) -> int:
     reply = _ask(invocation)
     _show(invocation, reply)
     cause = "" if reply.outcome == "complete" else reply.text.partition("\n")[0]
-    if _TRUST_CURE in cause and _offer_trust(invocation):
+    if TRUST_CURE in cause and _offer_trust(invocation):
         reply = _ask(invocation)
         _show(invocation, reply)
     return reply.exit_status
@@ -111,7 +111,7 @@ def _show_patch(reply: Reply) -> None:
 def _offer_trust(invocation: Invocation) -> bool:
     if invocation.json or not output.can_ask():
         return False
-    from lspdeck.cli.settings import ask_for_trust
+    from lspdeck.cli.trust import ask_for_trust
 
     return ask_for_trust(invocation.workspace)
 
@@ -122,4 +122,4 @@ def _command(row: Operation) -> Command:
     return Command(row.name, row.help, run_operation, *parameters, examples=examples)
 
 
-COMMANDS = tuple(_command(row) for row in OPERATIONS.values() if row.kind != "internal")
+COMMANDS = tuple(map(_command, PUBLIC_OPERATIONS.values()))

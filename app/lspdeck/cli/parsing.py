@@ -11,10 +11,11 @@ from itertools import pairwise
 from lspdeck.cli.command import COMMON, Command, Invocation
 from lspdeck.cli.registry import FIRST_WORDS, family
 from lspdeck.model.errors import Invalid
+from lspdeck.model.spelling import suggestion
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Iterator
     from typing import Any
 
     from lspdeck.model.operations import Parameter
@@ -44,7 +45,7 @@ def find_command(words: list[str]) -> tuple[Command, list[str]]:
             return command, words[len(name) :]
     names = [command.name for command in commands]
     written = " ".join(word for word in words[:3] if not word.startswith("-"))
-    hint = _nearest(written, names) if written != words[0] else ""
+    hint = suggestion(written, names) if written != words[0] else ""
     raise Invalid(f"`{written}` is not a whole command; there are: {', '.join(names)}{hint}")
 
 
@@ -55,7 +56,7 @@ def _dashboard(words: list[str]) -> Command:
     if misplaced and words[0].startswith("-"):
         raise Invalid(f"options go after the command, as in `lspdeck {misplaced[0]} {words[0]} ...`")
     if words and not (words[0].startswith("-") or "/" in words[0] or os.path.exists(words[0])):
-        hint = _nearest(words[0], FIRST_WORDS) or "; `lspdeck --help` lists the commands"
+        hint = suggestion(words[0], FIRST_WORDS) or "; `lspdeck --help` lists the commands"
         raise Invalid(f"{words[0]} is neither a command nor a folder{hint}")
     return DASHBOARD
 
@@ -71,7 +72,7 @@ def parse(command: Command, words: list[str]) -> Invocation:
         elif word.startswith("-") and word != "-":
             name, equals, value = word.partition("=")
             if name not in options:
-                raise _misuse(command, f"unknown option {name}{_nearest(name, options)}")
+                raise _misuse(command, f"unknown option {name}{suggestion(name, options)}")
             given[options[name].name] = _option(command, options[name], value if equals else None, remaining)
         else:
             positional.append(word)
@@ -134,12 +135,6 @@ def written_form(command: Command, row: Parameter) -> str:
         return option_name(row)
     value = "|".join(command.choices.get(row.name, ())) or _VALUES.get(row.name)
     return f"{option_name(row)} {value or ('N' if row.kind == 'number' else row.name.upper())}"
-
-
-def _nearest(written: str, known: Iterable[str]) -> str:
-    from lspdeck.config.keys import suggestion
-
-    return suggestion(written, known)
 
 
 def _misuse(command: Command, cause: str) -> Invalid:

@@ -1,24 +1,25 @@
 """The `plugin` commands."""
 
-from __future__ import annotations
-
 import os
 
 from lspdeck.cli.command import Command, Invocation
-from lspdeck.cli.output import print_json, say
-from lspdeck.cli.settings import current_facts, routing_notes
+from lspdeck.config.plugins.installed import (
+    Plugin,
+    install_folder,
+    install_offer,
+    installed_plugins,
+    remove_plugin,
+)
+from lspdeck.config.plugins.marketplaces import Marketplace, add_marketplace, marketplaces, remove_marketplace
 from lspdeck.model.operations import Parameter
 from lspdeck.present.words import aligned, count
+from lspdeck.routing.binaries import binary_of, why_not_found
+from lspdeck.routing.facts import current_facts
+from lspdeck.routing.listing import routing_notes
+from lspdeck.routing.plan import confine
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from lspdeck.config.marketplaces import Marketplace
-    from lspdeck.config.plugins import Plugin
 
-
-def _install(invocation: Invocation) -> int:
-    from lspdeck.config.plugins import install_folder, install_offer
-    from lspdeck.routing.choice import why_not_found
+def _install(invocation: Invocation) -> None:
 
     wanted = invocation.arguments["plugin"]
     folder = _folder(invocation, wanted)
@@ -26,30 +27,27 @@ def _install(invocation: Invocation) -> int:
     facts = current_facts(invocation.workspace)
     notes = routing_notes(facts, plugin.servers)
     for spec in map(facts.settings.server, plugin.servers):
-        if facts.binary(spec, facts.workspace) is None:
+        if binary_of(facts, spec, facts.workspace) is None:
             hint = f"; install it with: {spec.install_hint}" if spec.install_hint else ""
             notes.append(f"{spec.id}: {why_not_found(facts, spec, facts.workspace)}{hint}")
     lines = [f"Installed {plugin.name}, with {', '.join(plugin.servers)}.", *notes]
-    return _report(invocation, _plugin_json(plugin) | {"notes": notes}, lines)
+    invocation.report(_plugin_json(plugin) | {"notes": notes}, *lines)
 
 
-def _list(invocation: Invocation) -> int:
-    from lspdeck.config.plugins import installed_plugins
+def _list(invocation: Invocation) -> None:
 
     plugins = installed_plugins()
     rows = [(f"{plugin.name} {plugin.version or ''}", ", ".join(plugin.servers)) for plugin in plugins]
-    return _report(invocation, list(map(_plugin_json, plugins)), aligned(rows) or ["No plugin is installed."])
+    invocation.report(list(map(_plugin_json, plugins)), *aligned(rows) or ["No plugin is installed."])
 
 
-def _remove(invocation: Invocation) -> int:
-    from lspdeck.config.plugins import remove_plugin
+def _remove(invocation: Invocation) -> None:
 
     plugin = remove_plugin(invocation.arguments["plugin"])
-    return _report(invocation, _plugin_json(plugin), [f"Removed {plugin.name}."])
+    invocation.report(_plugin_json(plugin), f"Removed {plugin.name}.")
 
 
-def _add_marketplace(invocation: Invocation) -> int:
-    from lspdeck.config.marketplaces import add_marketplace
+def _add_marketplace(invocation: Invocation) -> None:
 
     source = invocation.arguments["source"]
     market = add_marketplace(_folder(invocation, source) or source, _environment(invocation))
@@ -57,25 +55,23 @@ def _add_marketplace(invocation: Invocation) -> int:
         f"Added {market.name}, with {count(len(market.offers()), 'plugin')}.",
         f"Install one with `lspdeck plugin install NAME@{market.name}`.",
     ]
-    return _report(invocation, _marketplace_json(market), lines)
+    invocation.report(_marketplace_json(market), *lines)
 
 
-def _list_marketplaces(invocation: Invocation) -> int:
-    from lspdeck.config.marketplaces import marketplaces
+def _list_marketplaces(invocation: Invocation) -> None:
 
     markets = marketplaces().values()
     lines = []
     for market in markets:
         lines += [f"{market.name} ({market.source})", *(f"  {name}" for name in market.offers())]
-    return _report(invocation, list(map(_marketplace_json, markets)), lines or ["No marketplace is added."])
+    invocation.report(list(map(_marketplace_json, markets)), *lines or ["No marketplace is added."])
 
 
-def _remove_marketplace(invocation: Invocation) -> int:
-    from lspdeck.config.marketplaces import remove_marketplace
+def _remove_marketplace(invocation: Invocation) -> None:
 
     name = invocation.arguments["name"]
     remove_marketplace(name)
-    return _report(invocation, {"name": name}, [f"Removed {name}. Plugins installed from it stay."])
+    invocation.report({"name": name}, f"Removed {name}. Plugins installed from it stay.")
 
 
 def _folder(invocation: Invocation, written: str) -> str | None:
@@ -85,7 +81,6 @@ def _folder(invocation: Invocation, written: str) -> str | None:
 
 
 def _environment(invocation: Invocation) -> dict[str, str]:
-    from lspdeck.routing.plan import confine
 
     return confine(current_facts(invocation.workspace), dict(os.environ))
 
@@ -96,14 +91,6 @@ def _plugin_json(plugin: Plugin) -> dict[str, object]:
 
 def _marketplace_json(market: Marketplace) -> dict[str, object]:
     return market._asdict() | {"plugins": list(market.offers())}
-
-
-def _report(invocation: Invocation, data: object, lines: list[str]) -> int:
-    if invocation.json:
-        print_json(data)
-    else:
-        say("\n".join(lines))
-    return 0
 
 
 COMMANDS = (

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from lspdeck.model.operations import OPERATIONS
+from lspdeck.model.operations import PUBLIC_OPERATIONS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -10,11 +10,14 @@ if TYPE_CHECKING:
 
 # Each module has a tuple named COMMANDS; these are the first words of their names.
 _MODULES = {
-    "operations": tuple(name for name, row in OPERATIONS.items() if row.kind != "internal"),
-    "installs": ("check", "catalog", "install", "uninstall"),
-    "settings": ("config", "trust"),
+    "operations": tuple(PUBLIC_OPERATIONS),
+    "listing": ("check", "catalog"),
+    "installs": ("install", "uninstall"),
+    "settings": ("config",),
+    "trust": ("trust",),
     "plugins": ("plugin",),
-    "agents": ("mcp", "hook", "setup", "tools", "call", "artifact", "transcript"),
+    "agents": ("mcp", "hook", "setup", "tools", "call"),
+    "records": ("artifact", "transcript"),
     "hosting": ("serve", "shutdown"),
     "completion": ("completion",),
 }

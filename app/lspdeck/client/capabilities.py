@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from lspdeck.client.watchers import Watcher, parse_watchers
+from lspdeck.client.watchers import Interest, parse_watchers
+from lspdeck.model.nested import lookup
 
 # For each feature: the method that it is registered under, and its path among the static capabilities.
 _FEATURES = {
@@ -33,23 +34,10 @@ def method_of(feature: str) -> str:
     return _FEATURES[feature][0]
 
 
-def lookup(tree: Any, dotted: str) -> Any:
-    """The value at a dotted path, whether the keys on the way are nested or hold dots themselves."""
-    if not dotted:
-        return tree
-    if isinstance(tree, dict):
-        for key, value in tree.items():
-            if (dotted + ".").startswith(key + ".") and (
-                found := lookup(value, dotted[len(key) + 1 :])
-            ) is not None:
-                return found
-    return None
-
-
 class Capabilities:
     def __init__(self) -> None:
         self.static: dict[str, Any] = {}
-        self.watchers: dict[str, list[Watcher]] = {}
+        self.watchers: dict[str, list[Interest]] = {}
         # By id, since pyright registers one method several times and withdraws the older ones.
         self._registered: dict[tuple[str, str], dict[str, Any]] = {}
 

@@ -4,18 +4,16 @@ import itertools
 from collections import Counter, OrderedDict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field
+from typing import Any
 
-from lspdeck.client.capabilities import lookup
+from lspdeck.client.session import Session
 from lspdeck.client.uris import to_uri
 from lspdeck.client.watchers import CHANGE_TYPES
 from lspdeck.model.errors import DeckError
 from lspdeck.model.limits import OPEN_DOCUMENTS
+from lspdeck.model.nested import lookup
 from lspdeck.workspace.text import Source, read_source
-
-if TYPE_CHECKING:
-    from lspdeck.client.server import Server
 
 
 @dataclass(slots=True)
@@ -29,9 +27,25 @@ class Document:
     """The generation at which its text was last sent as a change."""
 
 
+@dataclass(frozen=True, slots=True)
+class Habits:
+    """How a way of getting diagnostics needs changes to be sent."""
+
+    change_extras: Mapping[str, Any] = field(default_factory=dict)
+    wants_saves: bool = False
+    rechecks_each_change: bool = False
+    """The server works through every version that it is sent, even of a document since closed."""
+    spreads_only_changes: bool = False
+    """It may check a file's importers again after a change, but not when it is opened with a new text."""
+
+
 class Documents:
-    def __init__(self, server: "Server", is_watched: Callable[[str], bool]) -> None:
+    def __init__(
+        self, server: Session, habits: Habits, is_watched: Callable[[str], bool], on_open: Callable[[], None]
+    ) -> None:
+        self.habits = habits
         self._server = server
+        self._on_open = on_open
         self._is_watched = is_watched
         self._open: OrderedDict[str, Document] = OrderedDict()
         self._held: Counter[str] = Counter()
@@ -70,7 +84,7 @@ class Documents:
         self._refresh(changed, is_alone=len(changes) == len(changed) == 1)
         for path, document in changed.items():
             # It was opened with the new text, which its importers have not been told to read.
-            if not document.has_changed and path in self._open and self._server.checker.spreads_only_changes:
+            if not document.has_changed and path in self._open and self.habits.spreads_only_changes:
                 self._change(document, document.source)
         self.generation += self.generation == generation
         watchers = [watcher for group in self._server.capabilities.watchers.values() for watcher in group]
@@ -101,7 +115,7 @@ class Documents:
     @contextmanager
     def substituting(self, sources: Mapping[str, Source]) -> Iterator[None]:
         """Show the server these texts in place of the disk's. The caller must have it to itself."""
-        for path in sources.keys() - self._open.keys() if self._server.checker.spreads_only_changes else ():
+        for path in sources.keys() - self._open.keys() if self.habits.spreads_only_changes else ():
             self._show(self._read(path) or Source(path, b""))
         self._substitutes = sources
         self._refresh(sources.keys() & self._open.keys(), is_alone=False)
@@ -137,7 +151,7 @@ class Documents:
         self.generation += must_close or not is_alone
         for path in paths:
             # With other changes it must be opened anew, and clangd can stall behind work for a closed file.
-            is_wasted = self._server.checker.rechecks_each_change and not is_alone
+            is_wasted = self.habits.rechecks_each_change and not is_alone
             if (must_close or is_wasted) and path not in self._held:
                 self.close(path)
             else:
@@ -162,7 +176,7 @@ class Documents:
             }
             text = server.positions.text_to_send(source)
             server.notify("textDocument/didOpen", {"textDocument": {**item, "text": text}})
-            server.readiness.on_open()
+            self._on_open()
         elif document.source.data != source.data:
             self._change(document, source)
         self._open.move_to_end(path)
@@ -181,9 +195,9 @@ class Documents:
             "textDocument": {"uri": uri, "version": document.version},
             "contentChanges": [{"text": text}],
         }
-        server.notify("textDocument/didChange", change | server.checker.change_extras)
+        server.notify("textDocument/didChange", {**change, **self.habits.change_extras})
         save = lookup(server.capabilities.static, "textDocumentSync.save")
-        if save not in (None, False) and server.checker.wants_saves and source.path not in self._substitutes:
+        if save not in (None, False) and self.habits.wants_saves and source.path not in self._substitutes:
             content = {"text": text} if lookup(save, "includeText") else {}
             server.notify("textDocument/didSave", {"textDocument": {"uri": uri}, **content})
 

@@ -1,13 +1,12 @@
 """Our side of what a server asks and announces."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from lspdeck.client.capabilities import lookup
 from lspdeck.client.offer import workspace_folders
-
-if TYPE_CHECKING:
-    from lspdeck.client.server import Server
+from lspdeck.client.readiness import Readiness
+from lspdeck.client.session import Session
+from lspdeck.model.nested import lookup
 
 _ACKNOWLEDGED = (
     "window/workDoneProgress/create",
@@ -20,13 +19,13 @@ _ACKNOWLEDGED = (
 )
 
 
-def handlers_for(server: "Server") -> dict[str, Callable[[Any], Any]]:
+def handlers_for(server: Session, readiness: Readiness) -> dict[str, Callable[[Any], Any]]:
     def configuration(params: Any) -> list[Any]:
         return [lookup(server.launch.settings, item.get("section") or "") for item in params["items"]]
 
     def log(params: Any) -> None:
         server.output.add_log_message(params["message"])
-        server.readiness.on_log(params["message"])
+        readiness.on_log(params["message"])
 
     def progress(params: Any) -> None:
         server.work.update(params)
@@ -56,7 +55,6 @@ def handlers_for(server: "Server") -> dict[str, Callable[[Any], Any]]:
         "client/registerCapability": then_wake(server.capabilities.register),
         "client/unregisterCapability": then_wake(server.capabilities.unregister),
         "textDocument/publishDiagnostics": then_wake(server.pushes.receive),
-        "experimental/serverStatus": then_wake(server.readiness.on_status),
+        "experimental/serverStatus": then_wake(readiness.on_status),
         "$/progress": then_wake(progress),
-        "tsserver/request": server.relay_to_companion,
     }

@@ -1,6 +1,7 @@
 """The real test of an install: the server starts, answers `initialize`, and stops."""
 
-from lspdeck.client.server import Server, ServerGone
+from lspdeck.client.server import Server
+from lspdeck.client.session import ServerGone
 from lspdeck.model.server import Launch
 from lspdeck.model.status import Failure
 

@@ -5,8 +5,8 @@ from collections import deque
 from collections.abc import Iterable
 
 from lspdeck.model.limits import STDERR_LINES
+from lspdeck.model.server import REDACTED
 
-REDACTED = "<redacted>"
 _LINE_LENGTH = 1000
 # Replacing values such as `1` or `error` would hide the evidence, and protect nothing.
 _SHORTEST_SECRET = 6

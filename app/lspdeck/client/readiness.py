@@ -4,16 +4,15 @@ import os
 import re
 import time
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from lspdeck.client.server import Server
+from lspdeck.client.session import Session
 
 
 class Readiness:
     """`immediate`: the server holds each request back until it can answer in full."""
 
-    def __init__(self, server: "Server") -> None:
+    def __init__(self, server: Session) -> None:
         self._server = server
         self.reloads = 0
         """Rises whenever the server says that it is loading the project."""

@@ -12,8 +12,8 @@ from lspdeck.client.questions import document_params, place_params, readable
 from lspdeck.client.replies import Json, as_list
 from lspdeck.client.server import Server
 from lspdeck.client.uris import to_path, to_uri
-from lspdeck.client.watchers import matches_glob
 from lspdeck.model.errors import Unsupported
+from lspdeck.workspace.globs import matches_glob
 from lspdeck.workspace.text import Place, Source
 
 _INDENT = re.compile(r"([ \t]*)[^ \t*]")

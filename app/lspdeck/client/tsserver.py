@@ -1,11 +1,9 @@
 """Talking to the TypeScript compiler behind typescript-language-server."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from lspdeck.client.session import Session
 from lspdeck.client.uris import to_uri
-
-if TYPE_CHECKING:
-    from lspdeck.client.server import Server
 
 _SEVERITIES = {"error": 1, "warning": 2, "message": 3, "suggestion": 4}
 _KINDS = {
@@ -21,14 +19,14 @@ _KINDS = {
 _VARIABLE = 13
 
 
-async def ask_tsserver(server: "Server", command: str, arguments: Any) -> Any:
+async def ask_tsserver(server: Session, command: str, arguments: Any) -> Any:
     """The body of tsserver's response, or None when it gave none."""
     params = {"command": "typescript.tsserverRequest", "arguments": [command, arguments]}
     response = await server.request("workspace/executeCommand", params)
     return response.get("body") if isinstance(response, dict) else None
 
 
-async def search_all_projects(server: "Server", query: str) -> list[dict[str, Any]]:
+async def search_all_projects(server: Session, query: str) -> list[dict[str, Any]]:
     """Like `workspace/symbol`, which the server limits to the project of the file that it saw last."""
     return [
         {

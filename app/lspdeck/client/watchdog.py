@@ -2,12 +2,9 @@
 
 import asyncio
 import time
-from typing import TYPE_CHECKING
 
+from lspdeck.client.session import Session
 from lspdeck.client.usage import Sample, sample_tree
-
-if TYPE_CHECKING:
-    from lspdeck.client.server import Server
 
 LOOK_SECS = 1.0
 IDLE_HANG_SECS = 10.0
@@ -15,7 +12,7 @@ BUSY_HANG_SECS = 300.0
 _IDLE_CPU_PERCENT = 2.0
 
 
-async def wait_for_hang(server: "Server") -> str:
+async def wait_for_hang(server: Session, pid: int | None) -> str:
     """How the server is stuck, once it is. Costs nothing while nobody waits for the server."""
     connection = server.connection
     idle_since: Sample | None = None
@@ -36,10 +33,10 @@ async def wait_for_hang(server: "Server") -> str:
             continue
         if min(owed_secs, silent_secs) > BUSY_HANG_SECS:
             return f"it sent nothing for {silent_secs:.0f} s"
-        if server.pid is None:
+        if pid is None:
             continue
 
-        sample = await asyncio.to_thread(sample_tree, server.pid)
+        sample = await asyncio.to_thread(sample_tree, pid)
         if sample.suspended and idle_since and idle_since.suspended:
             return "its process is suspended"
         is_working = idle_since and sample.cpu_percent_since(idle_since) > _IDLE_CPU_PERCENT

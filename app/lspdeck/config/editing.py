@@ -12,21 +12,15 @@ from tomlkit.exceptions import TOMLKitError
 
 from lspdeck.config.files import parse_toml, read_text
 from lspdeck.config.servers import ids_by_name
-from lspdeck.config.settings import (
-    REDACTED,
-    build_settings,
-    own_layers,
-    parse_layer,
-    plugin_layers,
-    user_file,
-)
+from lspdeck.config.settings import build_settings, own_layers, parse_layer, plugin_layers, user_file
 from lspdeck.model.errors import Failed, Invalid
+from lspdeck.model.server import REDACTED
 from lspdeck.state.stored import write_private
 
 Document = MutableMapping[str, Any]
 
 
-class Draft(NamedTuple):
+class Rewrite(NamedTuple):
     """A change to a settings file that has been checked and not yet written."""
 
     path: str
@@ -65,7 +59,7 @@ def set_server_disabled(server_id: str, disabled: bool) -> None:
     save(draft_change(user_file(), change))
 
 
-def draft_change(path: str, change: Callable[[Document], object]) -> Draft:
+def draft_change(path: str, change: Callable[[Document], object]) -> Rewrite:
     """Raises Invalid when the file cannot be read, or would not be good settings afterwards."""
     before = read_text(path) or ""
     beneath = plugin_layers() if path == user_file() else own_layers()
@@ -82,10 +76,10 @@ def draft_change(path: str, change: Callable[[Document], object]) -> Draft:
     if parse_toml(after, path) != document.unwrap():
         raise Invalid(f"cannot change {path} in its present layout; give each server a [servers.ID] table")
     build_settings([*beneath, parse_layer(after, path)])
-    return Draft(path, before, after)
+    return Rewrite(path, before, after)
 
 
-def save(draft: Draft) -> None:
+def save(draft: Rewrite) -> None:
     """Replace the file in one step. A symlink stays one, and permissions and a byte-order mark stay."""
     if draft.after == draft.before:
         return None

@@ -1,11 +1,16 @@
-"""Reading settings files, with errors that name the file."""
+"""Reading settings files, with errors that name the file. A warm call imports this module."""
+
+from __future__ import annotations
 
 import os
 import stat
-from typing import Any
 
 from lspdeck.model.errors import Invalid
 from lspdeck.model.limits import MEGABYTE, SETTINGS_FILE_BYTES
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 
 def read_text(path: str) -> str | None:

@@ -12,11 +12,13 @@ from typing import Any
 from lspdeck.config.catalog import load_catalog
 from lspdeck.config.files import parse_toml, read_text
 from lspdeck.config.jsonc import parse_json
-from lspdeck.config.keys import SERVER_KEYS, SETTINGS_KEYS, Keys, Table, suggestion
+from lspdeck.config.keys import SERVER_KEYS, SETTINGS_KEYS, Keys, Table
 from lspdeck.config.servers import bare_file_type, ids_by_name
 from lspdeck.config.shapes import DEADLINE, FLAG, TEXT_TABLE, TEXTS, WORD, Shape, whole_number
 from lspdeck.model.errors import Invalid
+from lspdeck.model.nested import lookup
 from lspdeck.model.server import ServerSpec
+from lspdeck.model.spelling import suggestion
 
 _BLOCKS = ("daemon.lsp", "agent.lsp", "lsp", "lspServers")
 _SETTINGS_SPELLINGS = {"autoInstall": "auto_install", "idleTimeoutSec": "idle_timeout_secs"}
@@ -92,13 +94,7 @@ def weight_ahead_of(spec: ServerSpec) -> int:
 
 
 def _blocks(data: Any, path: str) -> list[tuple[str, Any]]:
-    found = []
-    for where in _BLOCKS:
-        block = data
-        for key in where.split("."):
-            block = block.get(key) if isinstance(block, dict) else None
-        if block is not None:
-            found.append((where, block))
+    found = [(where, block) for where in _BLOCKS if (block := lookup(data, where)) is not None]
     entries = data.values() if isinstance(data, dict) else ()
     is_bare = any(isinstance(entry, dict) and "extensionToLanguage" in entry for entry in entries)
     if not found and (is_bare or os.path.basename(path).lower() == ".lsp.json"):

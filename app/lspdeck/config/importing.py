@@ -6,14 +6,14 @@ import tomlkit
 from tomlkit.items import Table as Section
 
 from lspdeck.config.catalog import load_catalog
-from lspdeck.config.editing import Document, Draft, draft_change
+from lspdeck.config.editing import Document, Rewrite, draft_change
 from lspdeck.config.foreign import read_foreign
 from lspdeck.config.keys import Table
 from lspdeck.config.servers import ids_by_name
 from lspdeck.model.errors import Invalid
 
 
-def draft_import(source: str, destination: str) -> tuple[Draft, list[str]]:
+def draft_import(source: str, destination: str) -> tuple[Rewrite, list[str]]:
     """The change, and the ids of the servers that it touches. Keys that the source lacks stay as they are."""
     imported = read_foreign(source)
     _refuse_nulls(imported, f"{source}: ")

@@ -1,6 +1,6 @@
 """Every key of a settings file or catalog entry. These tables validate files and generate the JSON Schema."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from lspdeck.config.shapes import (
@@ -25,6 +25,7 @@ from lspdeck.config.shapes import (
 )
 from lspdeck.model.errors import Invalid
 from lspdeck.model.server import Cause, Recipe
+from lspdeck.model.spelling import suggestion
 
 Table = dict[str, Any]
 Keys = Mapping[str, tuple[Shape, str]]
@@ -123,14 +124,6 @@ def check_table(table: Any, keys: Keys, file: str, prefix: str = "") -> Table:
             raise Invalid(f"{file}: {prefix}{key} must be {shape.wanted}")
         checked[key] = shape.convert(value)
     return checked
-
-
-def suggestion(word: str, known: Iterable[str]) -> str:
-    """The end of a message about an unknown name: the nearest known one, if any is near."""
-    from difflib import get_close_matches
-
-    nearest = get_close_matches(word[:100].lower(), list(known), n=1, cutoff=0.45)
-    return f"; did you mean {nearest[0]}?" if nearest else ""
 
 
 def _misplaced(key: str) -> str:

@@ -6,9 +6,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from lspdeck.config.catalog import load_catalog
-from lspdeck.config.keys import NAME, SERVER_KEYS, Table, check_table, suggestion
+from lspdeck.config.keys import NAME, SERVER_KEYS, Table, check_table
 from lspdeck.model.errors import Invalid
 from lspdeck.model.server import ServerSpec
+from lspdeck.model.spelling import suggestion
 
 # What an entry does not take from the one that it extends.
 _IDENTITY: Table = {"name": "", "aliases": (), "weight": None, "disabled": False}

@@ -3,26 +3,20 @@
 import os
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from lspdeck.config import trust
 from lspdeck.config.catalog import load_catalog
 from lspdeck.config.files import parse_toml, read_text
-from lspdeck.config.keys import SERVER_KEYS, SETTINGS_KEYS, Table, check_table
+from lspdeck.config.keys import SETTINGS_KEYS, Table, check_table
 from lspdeck.config.servers import Layer, find_id, ids_by_name, merge_servers
 from lspdeck.config.workspace import SETTINGS_NAME
-from lspdeck.model.errors import Invalid
+from lspdeck.model.errors import TRUST_CURE, Invalid
 from lspdeck.model.server import ServerSpec
 from lspdeck.state.folders import config_folder, data_folder
 from lspdeck.state.stored import load_record
 
-if TYPE_CHECKING:
-    from lspdeck.model.inspection import Setting
-
-REDACTED = "<redacted>"
-
-_SERVER_LISTS = {"servers", "disabled"}
-_ALWAYS_DESCRIBED = ("startup_timeout_secs", "shutdown_timeout_secs", "max_failures")
+SERVER_LISTS = {"servers", "disabled"}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -107,10 +101,10 @@ class SettingsSource:
         if not os.path.exists(self._local_file):
             return [], ()
         if not grants:
-            return [], (f"{SETTINGS_NAME} is passed over because the workspace is not trusted; {trust.CURE}",)
+            return [], (f"{SETTINGS_NAME} is passed over because the workspace is not trusted; {TRUST_CURE}",)
         text = read_text(self._local_file)
         if not trust.is_confirmed(text, grants):
-            return [], (f"{SETTINGS_NAME} is passed over because it is new or has changed; {trust.CURE}",)
+            return [], (f"{SETTINGS_NAME} is passed over because it is new or has changed; {TRUST_CURE}",)
         return [parse_layer(text, self._local_file)], ()
 
 
@@ -144,40 +138,9 @@ def build_settings(layers: list[Layer]) -> Settings:
     values: Table = {}
     sources = {}
     for layer in layers:
-        for key in layer.values.keys() - _SERVER_LISTS:
+        for key in layer.values.keys() - SERVER_LISTS:
             values[key], sources[key] = layer.values[key], layer.file
     return Settings(merge_servers(layers), sources=sources, **values)
-
-
-def describe_settings(settings: Settings) -> "list[Setting]":
-    from lspdeck.model.inspection import Setting
-
-    described = [
-        Setting(key, getattr(settings, key), settings.sources.get(key, "default"))
-        for key in SETTINGS_KEYS
-        if key not in _SERVER_LISTS
-    ]
-    disabled = [spec for spec in settings.servers.values() if spec.disabled]
-    files = dict.fromkeys(spec.sources.get("disabled", "catalog") for spec in disabled)
-    return [*described, Setting("disabled", [spec.id for spec in disabled], ", ".join(files) or "default")]
-
-
-def describe_server(spec: ServerSpec) -> "list[Setting]":
-    """The keys that have a value, with where each came from. The values of `env` are left out."""
-    from lspdeck.model.inspection import Setting
-    from lspdeck.model.plain import to_plain
-
-    blank = ServerSpec(spec.id)
-    described = []
-    for key in SERVER_KEYS:
-        value = getattr(spec, key)
-        is_default = value == getattr(blank, key)
-        if key in spec.sources or not is_default or key in _ALWAYS_DESCRIBED:
-            shown = dict.fromkeys(value, REDACTED) if key == "env" else to_plain(value)
-            described.append(
-                Setting(key, shown, spec.sources.get(key, "default" if is_default else "catalog"))
-            )
-    return described
 
 
 def _glance(path: str) -> str | None:

@@ -2,14 +2,12 @@
 
 import os
 
+from lspdeck.config.checkouts import place_in_main_checkout
 from lspdeck.config.files import read_text
 from lspdeck.config.workspace import SETTINGS_NAME, ancestors
 from lspdeck.model.errors import Invalid
 from lspdeck.state.folders import data_folder
-from lspdeck.state.records import changing_record
-from lspdeck.state.stored import load_record
-
-CURE = "run `lspdeck trust`"
+from lspdeck.state.stored import changing_record, load_record
 
 _REMEMBERED_CONTENTS = 20
 
@@ -17,21 +15,26 @@ _REMEMBERED_CONTENTS = 20
 def is_trusted(workspace: str) -> bool:
     """Whether nothing is left to confirm: neither the folder nor its settings file as it is now."""
     grants = covering_grants(workspace)
-    return bool(grants) and is_confirmed(read_text(f"{workspace}/{SETTINGS_NAME}"), grants)
+    return bool(grants) and is_confirmed(settings_text(workspace), grants)
+
+
+def settings_text(folder: str) -> str | None:
+    """Read it before asking anyone, so that a change made while the question is open is not trusted too."""
+    return read_text(os.path.join(folder, SETTINGS_NAME))
 
 
 def grant(folder: str) -> None:
     """Trust the folder, with its settings file as it is now."""
     folder = os.path.realpath(folder)
-    confirm(folder, read_text(f"{folder}/{SETTINGS_NAME}"))
+    confirm(folder, settings_text(folder))
 
 
-def confirm(folder: str, settings_text: str | None) -> None:
+def confirm(folder: str, text: str | None) -> None:
     """Trust the folder with exactly this text of its settings file."""
     with changing_record(trust_file()) as record:
         digests = record.setdefault("folders", {}).setdefault(folder, [])
-        if settings_text and _digest(settings_text) not in digests:
-            digests.append(_digest(settings_text))
+        if text and _digest(text) not in digests:
+            digests.append(_digest(text))
             del digests[:-_REMEMBERED_CONTENTS]
 
 
@@ -62,8 +65,8 @@ def covering_grants(workspace: str) -> dict[str, list[str]]:
     return {folder: grants[folder] for place in places for folder in ancestors(place) if folder in grants}
 
 
-def is_confirmed(settings_text: str | None, grants: dict[str, list[str]]) -> bool:
-    return not settings_text or any(_digest(settings_text) in digests for digests in grants.values())
+def is_confirmed(text: str | None, grants: dict[str, list[str]]) -> bool:
+    return not text or any(_digest(text) in digests for digests in grants.values())
 
 
 def _grants() -> dict[str, list[str]]:
@@ -75,22 +78,3 @@ def _digest(text: str) -> str:
     from hashlib import sha256
 
     return sha256(text.encode()).hexdigest()
-
-
-def place_in_main_checkout(workspace: str) -> str | None:
-    """For a folder in a git worktree, the same folder in the repository that the worktree belongs to."""
-    top = next((folder for folder in ancestors(workspace) if os.path.lexists(f"{folder}/.git")), None)
-    if top is None:
-        return None
-    try:
-        pointer = (read_text(f"{top}/.git") or "").removeprefix("gitdir:").strip()
-        entry = os.path.realpath(os.path.join(top, pointer))
-        back = os.path.join(entry, (read_text(f"{entry}/gitdir") or "").strip())
-        owner = os.path.realpath(os.path.dirname(back))
-    except (Invalid, ValueError):
-        return None
-    # Anyone can write a .git file that claims a repository, so the repository must point back.
-    worktrees = os.path.dirname(entry)
-    if os.path.basename(worktrees) != "worktrees" or owner != top:
-        return None
-    return os.path.dirname(worktrees).removesuffix("/.git") + workspace[len(top) :]

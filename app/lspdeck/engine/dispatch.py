@@ -6,19 +6,18 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from typing import cast
 
-from lspdeck.client.server import ServerGone
-from lspdeck.config.keys import suggestion
-from lspdeck.engine import control, diagnostics, edits, questions, renames
+from lspdeck.client.session import ServerGone
 from lspdeck.engine.changes import report
 from lspdeck.engine.job import Job, Outdated
+from lspdeck.engine.operations import control, diagnostics, edits, looks, questions, renames
 from lspdeck.model.answer import Answer, Outcome
 from lspdeck.model.errors import DeckError, Invalid, Refused, Unavailable, Unfinished
 from lspdeck.model.operations import OPERATIONS, Parameter
 from lspdeck.model.request import Request
+from lspdeck.model.spelling import suggestion
 
 Handler = Callable[[Job], Awaitable[None]]
 
-_WRITES = ("rename", "rename-file", "format", "actions", "undo", "write-file", "edit-file")
 
 _HANDLERS: dict[str, Handler] = {
     **dict.fromkeys(
@@ -34,7 +33,7 @@ _HANDLERS: dict[str, Handler] = {
     "search": questions.search,
     "context": questions.context,
     "diagnostics": diagnostics.diagnostics,
-    "problems": diagnostics.problems,
+    "problems": looks.problems,
     "changed": report.changed,
     "baseline": report.baseline,
     "rename": renames.rename,
@@ -44,16 +43,16 @@ _HANDLERS: dict[str, Handler] = {
     "undo": edits.undo,
     "write-file": edits.write_file,
     "edit-file": edits.edit_file,
-    "status": control.status,
-    "why": control.why,
-    "logs": control.logs,
-    "traffic": control.traffic,
+    "status": looks.status,
+    "why": looks.why,
+    "logs": looks.logs,
+    "traffic": looks.traffic,
     "start": control.start,
     "stop": control.stop,
     "restart": control.restart,
     "touch": control.touch,
     "warm": control.warm,
-    "files": control.files,
+    "files": looks.files,
 }
 
 _LOOKS_ONLY = ("status", "why", "logs", "traffic", "problems", "stop")
@@ -120,7 +119,11 @@ async def _run_once(job: Job) -> None:
 
 def _would_write(request: Request) -> bool:
     only_lists = request.operation == "actions" and request.arguments.get("apply") is None
-    return request.operation in _WRITES and not only_lists and not request.arguments.get("dry_run")
+    return (
+        OPERATIONS[request.operation].kind == "edit"
+        and not only_lists
+        and not request.arguments.get("dry_run")
+    )
 
 
 def _fits(parameter: Parameter, value: object) -> bool:
@@ -128,7 +131,7 @@ def _fits(parameter: Parameter, value: object) -> bool:
         return isinstance(value, list | tuple) and all(isinstance(item, str) for item in value)
     if parameter.name == "target" and isinstance(value, dict):
         return True
-    return type(value) is {"number": int, "flag": bool}.get(parameter.kind, str)
+    return type(value) is parameter.value_type
 
 
 def _fail(job: Job, error: DeckError) -> None:

@@ -9,8 +9,9 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from lspdeck.client.questions import Questions
 from lspdeck.client.server import Server
 from lspdeck.config.settings import Settings
-from lspdeck.engine.parts import Parts
-from lspdeck.engine.slot import Slot
+from lspdeck.engine.parts.callers import Caller
+from lspdeck.engine.parts.slot import Slot
+from lspdeck.engine.parts.whole import Parts
 from lspdeck.model.answer import Answer
 from lspdeck.model.errors import DeckError, Failed, Invalid, Unavailable
 from lspdeck.model.events import Progress, ServerMissing
@@ -58,6 +59,10 @@ class Job:
     @property
     def seconds_left(self) -> float:
         return max(self.deadline - time.monotonic(), 0)
+
+    @property
+    def caller(self) -> Caller:
+        return self.parts.callers.get(self.request.caller)
 
     def shown(self, path: str) -> str:
         return shown_path(path, self.workspace)
@@ -205,7 +210,7 @@ class Job:
         if spec.id not in self._missing:
             self._missing.add(spec.id)
             self.parts.bus.publish(ServerMissing(spec.id, self.shown(path)))
-        if self.parts.callers.get(self.request.caller).is_first_warning(spec.id):
+        if self.caller.is_first_warning(spec.id):
             cure = f"lspdeck install {spec.id}" if spec.install else spec.install_hint
             warning = f"{spec.id} is not installed, so .{spec.file_type(path)} files have no language server"
             self.answer.warnings = [*(self.answer.warnings or ()), f"{warning}: {cure}" if cure else warning]

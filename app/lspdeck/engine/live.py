@@ -6,9 +6,9 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from lspdeck.config.settings import Settings
-from lspdeck.engine.checking import plan_checks, run_checks
+from lspdeck.engine.asking.checking import plan_checks, run_checks
 from lspdeck.engine.job import Job
-from lspdeck.engine.parts import Parts
+from lspdeck.engine.parts.whole import Parts
 from lspdeck.model.errors import DeckError
 from lspdeck.model.request import Request
 from lspdeck.routing.choice import choose

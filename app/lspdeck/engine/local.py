@@ -14,7 +14,7 @@ from lspdeck.config.settings import Settings, SettingsSource
 from lspdeck.engine import dispatch
 from lspdeck.engine.job import Job
 from lspdeck.engine.live import keep_problems_current
-from lspdeck.engine.parts import Parts
+from lspdeck.engine.parts.whole import Parts
 from lspdeck.model.answer import Answer
 from lspdeck.model.errors import DeckError, Invalid
 from lspdeck.model.events import Call, Event, StatusStale

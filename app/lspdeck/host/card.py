@@ -1,15 +1,12 @@
 """The status card and a file's route when there is no host, since asking for them never starts one."""
 
-import os
-
-from lspdeck.config.settings import SettingsSource
 from lspdeck.host.link import Link, NoHost
 from lspdeck.host.rebuild import from_plain
-from lspdeck.model.errors import Failed, Invalid
+from lspdeck.model.errors import Failed
 from lspdeck.model.status import Route, Status
 from lspdeck.routing.card import build_status
 from lspdeck.routing.choice import explain
-from lspdeck.routing.facts import Facts
+from lspdeck.routing.facts import current_facts
 from lspdeck.workspace.paths import resolve_path
 
 
@@ -26,15 +23,8 @@ def read_status(workspace: str, timeout: float = 1) -> Status:
 
 
 def status_without_host(workspace: str) -> Status:
-    return build_status(_facts(workspace), [])
+    return build_status(current_facts(workspace), [])
 
 
 def route_without_host(workspace: str, file: str, cwd: str) -> Route:
-    facts, path = _facts(workspace), resolve_path(file, workspace, cwd)
-    if os.path.isdir(path):
-        raise Invalid(f"{facts.shown(path)} is a folder, not a file")
-    return explain(facts, path)
-
-
-def _facts(workspace: str) -> Facts:
-    return Facts(workspace, SettingsSource(workspace).current(), os.environ)
+    return explain(current_facts(workspace), resolve_path(file, workspace, cwd))

@@ -65,7 +65,7 @@ def encode_request(request: dict[str, Any], wants: Iterable[str]) -> bytes:
     A caller may want `answer`, `progress`, `colour` and `everything`.
     """
     row = OPERATIONS.get(request["operation"])
-    if row and row.kind in ("edit", "internal") and not request.get("edit_id"):
+    if row and row.kind == "edit" and not request.get("edit_id"):
         request["edit_id"] = os.urandom(12).hex()
     environment = request.get("environment")
     request["environment"] = dict(os.environ if environment is None else environment)

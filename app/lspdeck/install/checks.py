@@ -16,7 +16,7 @@ from lspdeck.install.needs import how_to_install
 from lspdeck.install.running import run
 from lspdeck.model.server import Launch, ServerSpec
 from lspdeck.model.status import Failure, InstallCheck
-from lspdeck.routing.choice import why_not_found
+from lspdeck.routing.binaries import binary_of, why_not_found
 from lspdeck.routing.facts import Facts
 from lspdeck.routing.launch import plan_launch
 from lspdeck.routing.plan import Assignment
@@ -26,7 +26,7 @@ PROBE_SECS = 5.0
 
 async def check_install(facts: Facts, spec: ServerSpec, version_only: bool = False) -> InstallCheck:
     """Runs in the workspace when it is trusted, else in an empty folder. A TCP server has no probe."""
-    binary = facts.binary(spec, facts.workspace)
+    binary = binary_of(facts, spec, facts.workspace)
     if binary is None:
         failure = Failure(why_not_found(facts, spec, facts.workspace), how_to_install(spec), at=time.time())
         return InstallCheck(spec.id, passed=False, failure=failure)

@@ -10,10 +10,9 @@ from lspdeck.install.recipes import find_installer, toolchain_name
 from lspdeck.model.errors import Invalid, Refused, Unavailable
 from lspdeck.model.server import Recipe, ServerSpec
 from lspdeck.model.status import InstallCheck
+from lspdeck.routing.binaries import binary_of
 from lspdeck.routing.facts import Facts
 from lspdeck.routing.plan import confine
-
-__all__ = ["install", "is_managed", "manual_command", "uninstall"]
 
 
 async def install(facts: Facts, spec: ServerSpec, on_output: Callable[[str], None]) -> InstallCheck:
@@ -40,7 +39,7 @@ async def install(facts: Facts, spec: ServerSpec, on_output: Callable[[str], Non
                     on_output(f"The {recipe.via} recipe failed: {check.failure.cause}")
         finally:
             await asyncio.to_thread(prefix.sweep)
-    used = Facts(facts.workspace, facts.settings, facts.environment).binary(spec, facts.workspace)
+    used = binary_of(Facts(facts.workspace, facts.settings, facts.environment), spec, facts.workspace)
     if check.passed and used and used != check.path:
         on_output(f"Note: {used} is found first, so it is used rather than this install")
     return check

@@ -3,6 +3,7 @@
 import os
 
 from lspdeck.model.server import ServerSpec
+from lspdeck.routing.binaries import binary_of
 from lspdeck.routing.choice import choose
 from lspdeck.routing.facts import Facts
 from lspdeck.routing.roots import find_root
@@ -22,7 +23,7 @@ def needed_servers(facts: Facts) -> list[ServerSpec]:
             needed[best.id] = best
         for spec in linters:
             root = find_root(facts, spec.id, os.path.dirname(path)) if spec.file_type(path) else None
-            if root and not facts.binary(spec, root.folder):
+            if root and not binary_of(facts, spec, root.folder):
                 needed[spec.id] = spec
     return [needed[server_id] for server_id in sorted(needed)]
 

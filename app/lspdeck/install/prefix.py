@@ -4,7 +4,6 @@ Virtualenvs and conda environments cannot be moved, so a build is made where it 
 to it in one step. Whenever an install stops, even by `kill -9`, the earlier build is still whole.
 """
 
-import fcntl
 import os
 import shutil
 import tempfile
@@ -13,6 +12,7 @@ from contextlib import contextmanager, suppress
 
 from lspdeck.model.errors import Failed, Refused
 from lspdeck.state.folders import managed_prefix
+from lspdeck.state.locks import locked
 
 
 class Prefix:
@@ -27,13 +27,9 @@ class Prefix:
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Keep out other installs of this server. A fault of the disk in the meantime becomes Failed."""
+        lock = os.path.join(os.path.dirname(self.folder), f".{self._server_id}.lock")
         try:
-            os.makedirs(os.path.dirname(self.folder), mode=0o700, exist_ok=True)
-            with open(os.path.join(os.path.dirname(self.folder), f".{self._server_id}.lock"), "wb") as lock:
-                try:
-                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                except BlockingIOError:
-                    raise Refused(f"another install of {self._server_id} is running") from None
+            with locked(lock, 0, Refused(f"another install of {self._server_id} is running")):
                 yield
         except OSError as error:
             raise Failed(f"cannot change {error.filename or self.folder}: {error.strerror}") from None

@@ -1,5 +1,7 @@
 """The errors that lspdeck expects. Each stands for an outcome, and its message names the cause."""
 
+TRUST_CURE = "run `lspdeck trust`"
+
 
 class DeckError(Exception):
     """The root of the tree. Front ends show the message, never a traceback."""

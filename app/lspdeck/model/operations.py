@@ -22,12 +22,15 @@ class Parameter:
         self.option = option or kind == "flag"
         self.required = required and not self.option
 
+    @property
+    def value_type(self) -> type:
+        return {"number": int, "flag": bool, "paths": list}.get(self.kind, str)
+
 
 class Operation:
     """One row of the table.
 
-    `kind` is `question` (safe to send twice), `edit` (writes files), `control` (a server's life)
-    or `internal` (for the dashboard and the hook, with no command of its own).
+    `kind` is `question` (safe to send twice), `edit` (writes files) or `control` (a server's life).
     """
 
     __slots__ = ("help", "kind", "name", "parameters")
@@ -46,7 +49,7 @@ _ANY_SERVER = Parameter("id", "a server's id; all servers when left out", "serve
 _SERVER_ROOT = Parameter("server_root", "only the server rooted at this folder", option=True)
 _DRY_RUN = Parameter("dry_run", "print the diff and write nothing", "flag")
 
-_ROWS = (
+_PUBLIC = (
     Operation("definition", "question", "Where a symbol is defined", _TARGET),
     Operation("type-definition", "question", "Where a symbol's type is defined", _TARGET),
     Operation("implementation", "question", "What implements an interface or method", _TARGET),
@@ -116,14 +119,18 @@ _ROWS = (
     Operation("stop", "control", "Stop a server", _ANY_SERVER, _SERVER_ROOT),
     Operation("restart", "control", "Restart a server, with this environment", _ANY_SERVER, _SERVER_ROOT),
     Operation("touch", "control", "Sync a file and warm its server", _FILE),
-    Operation("call-item", "internal", "The function at a place, as the call hierarchy sees it", _TARGET),
-    Operation("baseline", "internal", "Take the files as they are now as a new caller's earlier state"),
-    Operation("warm", "internal", "Start a file's server without waiting for it", _FILE),
-    Operation("files", "internal", "The workspace's files that are not ignored"),
-    Operation("problems", "internal", "The diagnostics last seen, without asking any server"),
+)
+
+# For the dashboard, the hook and the MCP tools.
+_INTERNAL = (
+    Operation("call-item", "question", "The function at a place, as the call hierarchy sees it", _TARGET),
+    Operation("baseline", "question", "Take the files as they are now as a new caller's earlier state"),
+    Operation("warm", "control", "Start a file's server without waiting for it", _FILE),
+    Operation("files", "question", "The workspace's files that are not ignored"),
+    Operation("problems", "question", "The diagnostics last seen, without asking any server"),
     Operation(
         "traffic",
-        "internal",
+        "question",
         "A server's protocol trace",
         _SERVER,
         _SERVER_ROOT,
@@ -133,14 +140,14 @@ _ROWS = (
     ),
     Operation(
         "write-file",
-        "internal",
+        "edit",
         "Write a file, then report what that broke",
         _FILE,
         Parameter("content", "the file's new text"),
     ),
     Operation(
         "edit-file",
-        "internal",
+        "edit",
         "Replace text in a file, then report what that broke",
         _FILE,
         Parameter("old_text", "the text to replace"),
@@ -149,4 +156,6 @@ _ROWS = (
     ),
 )
 
-OPERATIONS = {operation.name: operation for operation in _ROWS}
+PUBLIC_OPERATIONS = {operation.name: operation for operation in _PUBLIC}
+"""The operations that have a command of their own."""
+OPERATIONS = PUBLIC_OPERATIONS | {operation.name: operation for operation in _INTERNAL}

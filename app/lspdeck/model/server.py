@@ -2,7 +2,13 @@
 
 import os
 from dataclasses import dataclass, field
-from typing import Any
+from fnmatch import fnmatch
+from typing import Any, NamedTuple
+
+REDACTED = "<redacted>"
+"""Stands for a value of `env` wherever that would be shown."""
+TOOLCHAIN_VARIABLES = ("PATH", "VIRTUAL_ENV", "CONDA_PREFIX")
+"""What decides, in a caller's environment, which programs a server gets."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,6 +121,10 @@ class ServerSpec:
                 return file_type
         return None
 
+    def restarts_on(self, path: str) -> bool:
+        name = os.path.basename(path)
+        return any(fnmatch(name, pattern) for pattern in self.restart_on)
+
     def language_id(self, path: str) -> str:
         file_type = self.file_type(path) or "plaintext"
         return self.language_ids.get(file_type, file_type.lower())
@@ -144,3 +154,14 @@ class Launch:
     """Why it cannot work yet, when that is known without starting it."""
     companion: "Launch | None" = None
     """A second server that this one relies on, as Vue's relies on TypeScript's."""
+
+
+class Listed(NamedTuple):
+    """A known server, and whether its program resolves."""
+
+    spec: ServerSpec
+    command: str
+    """The name that was found, or the one that is needed."""
+    binary: str | None
+    superseded_by: str | None
+    needs_trust: bool

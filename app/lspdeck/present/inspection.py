@@ -1,17 +1,15 @@
 """What is known about one server: the text of `logs`, and a report to paste into a bug tracker."""
 
 import json
-import os
 import platform
 import shlex
 import signal
-import time
 
 from lspdeck.model.inspection import Inspection
 from lspdeck.model.version import VERSION
 from lspdeck.present.safe import one_line
 from lspdeck.present.status import age, retry
-from lspdeck.present.words import aligned, count, megabytes
+from lspdeck.present.words import aligned, clock, count, homely, megabytes
 
 
 def ending(exit_code: int) -> str:
@@ -20,10 +18,6 @@ def ending(exit_code: int) -> str:
         return f"exit status {exit_code}"
     names = {member.value: f" ({member.name})" for member in signal.Signals}
     return f"signal {-exit_code}{names.get(-exit_code, '')}"
-
-
-def clock(at: float) -> str:
-    return time.strftime("%H:%M:%S", time.localtime(at))
 
 
 def summary(inspection: Inspection) -> list[tuple[str, str]]:
@@ -95,6 +89,4 @@ def inspection_lines(inspection: Inspection) -> list[str]:
 def bug_report(inspection: Inspection) -> str:
     """The text of `logs` under the versions in use, with the home folder written as `~`."""
     heading = f"lspdeck {VERSION}, Python {platform.python_version()}, {platform.platform()}"
-    report = "\n".join([heading, "", *inspection_lines(inspection)])
-    home = os.path.expanduser("~")
-    return report if home == "/" else report.replace(home, "~")
+    return homely("\n".join([heading, "", *inspection_lines(inspection)]))

@@ -8,23 +8,10 @@ from lspdeck.present.words import aligned, both_ends
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
-    from typing import Protocol
 
-    from lspdeck.model.server import ServerSpec
+    from lspdeck.model.server import Listed
     from lspdeck.model.status import InstallCheck
     from lspdeck.present.ink import Ink
-
-    class Listed(Protocol):
-        @property
-        def spec(self) -> ServerSpec: ...
-        @property
-        def command(self) -> str: ...
-        @property
-        def binary(self) -> str | None: ...
-        @property
-        def superseded_by(self) -> str | None: ...
-        @property
-        def needs_trust(self) -> bool: ...
 
 
 _EVIDENCE_LINES = 10

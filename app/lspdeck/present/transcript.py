@@ -5,8 +5,7 @@ from __future__ import annotations
 import json
 from typing import TYPE_CHECKING
 
-from lspdeck.present.inspection import clock
-from lspdeck.present.words import count
+from lspdeck.present.words import clock, count
 
 if TYPE_CHECKING:
     from lspdeck.model.events import Call

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lspdeck.config.trust import CURE
+from lspdeck.model.errors import TRUST_CURE
 from lspdeck.model.server import ServerSpec
 from lspdeck.routing.facts import Facts, remembered
 from lspdeck.routing.project import (
@@ -27,6 +27,11 @@ class Located(NamedTuple):
     """A program that would have been taken in a trusted workspace."""
     unusable: str | None = None
     """Why a program that is there does not count."""
+
+
+def binary_of(facts: Facts, spec: ServerSpec, root: str) -> str | None:
+    """The program to start for this root, or a TCP server's address."""
+    return locate(facts, spec.id, root).path
 
 
 @remembered
@@ -65,7 +70,17 @@ def shown_command(spec: ServerSpec, binary: str | None) -> str:
 
 
 def passed_over_note(facts: Facts, path: str) -> str:
-    return f"{facts.shown(path)} is passed over because the workspace is not trusted; {CURE}"
+    return f"{facts.shown(path)} is passed over because the workspace is not trusted; {TRUST_CURE}"
+
+
+def why_not_found(facts: Facts, spec: ServerSpec, root: str) -> str:
+    located = locate(facts, spec.id, root)
+    if located.passed_over:
+        return passed_over_note(facts, located.passed_over)
+    if located.unusable:
+        return located.unusable
+    others = f" (nor {', '.join(spec.alternative_commands)})" if spec.alternative_commands else ""
+    return f"command {spec.command} not found{'' if '/' in spec.command else ' on PATH'}{others}"
 
 
 def on_path(facts: Facts, name: str) -> str | None:

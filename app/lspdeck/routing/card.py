@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from lspdeck.model.server import ServerSpec
 from lspdeck.model.status import ServerRow, Status
-from lspdeck.routing.binaries import is_ruled_out, locate, passed_over_note, shown_command
+from lspdeck.routing.binaries import binary_of, is_ruled_out, locate, passed_over_note, shown_command
 from lspdeck.routing.choice import choose, has_claim, matching_ranks
 from lspdeck.routing.facts import Facts, remembered
 from lspdeck.routing.launch import caveats, plan_launch
@@ -48,20 +48,22 @@ def detected(facts: Facts, spec: ServerSpec) -> list[Assignment]:
     samples = [path for path in survey(facts).samples.values() if spec.file_type(path)]
     deeper = [root.folder for path in samples if (root := find_root(facts, spec.id, os.path.dirname(path)))]
     roots = _marked_roots(facts, spec) or dict.fromkeys(deeper) or [facts.workspace]
-    return [Assignment(spec, root, binary) for root in roots if (binary := facts.binary(spec, root))]
+    return [Assignment(spec, root, binary) for root in roots if (binary := binary_of(facts, spec, root))]
 
 
 def applying(facts: Facts) -> list[Assignment]:
     """Every installed server that applies to the workspace, at each of its roots."""
     places = ((spec, root) for spec in facts.settings.ranked for root in _roots(facts, spec))
-    return [Assignment(spec, root, binary) for spec, root in places if (binary := facts.binary(spec, root))]
+    return [
+        Assignment(spec, root, binary) for spec, root in places if (binary := binary_of(facts, spec, root))
+    ]
 
 
 def _detected_rows(facts: Facts, live_ids: set[str]) -> list[ServerRow]:
     rows = []
     for spec in facts.settings.ranked:
         roots = [] if spec.id in live_ids else _roots(facts, spec)
-        installed = [root for root in roots if facts.binary(spec, root)]
+        installed = [root for root in roots if binary_of(facts, spec, root)]
         if installed:
             winners = [_winner_over(facts, spec, root) for root in installed]
             row = _row(facts, spec, installed[0])
@@ -145,7 +147,7 @@ def _winner_over(facts: Facts, spec: ServerSpec, folder: str) -> str | None:
     for rank in facts.settings.ranks_by_file_type[spec.file_types[0].lower()]:
         other = facts.settings.ranked[rank]
         root = None if other.disabled else find_root(facts, other.id, folder)
-        usable = root and facts.binary(other, root.folder) and (other.id, root.folder) not in facts.broken
+        usable = root and binary_of(facts, other, root.folder) and (other.id, root.folder) not in facts.broken
         if root and (usable or other is spec):
             contenders.append((not has_claim(other, root), rank, other))
     ordered = [other for _, _, other in sorted(contenders)]

@@ -4,17 +4,15 @@ import os
 from functools import cached_property
 from typing import NamedTuple
 
-from lspdeck.config.trust import CURE
+from lspdeck.model.errors import TRUST_CURE, Invalid
 from lspdeck.model.server import ServerSpec
 from lspdeck.model.status import Candidate, Route
-from lspdeck.routing.binaries import is_ruled_out, locate, passed_over_note
+from lspdeck.routing.binaries import binary_of, is_ruled_out, locate, why_not_found
 from lspdeck.routing.facts import Facts, remembered
 from lspdeck.routing.launch import caveats, plan_launch
 from lspdeck.routing.plan import Assignment
 from lspdeck.routing.project import project_typescript
 from lspdeck.routing.roots import Root, find_root, routing_folder
-
-__all__ = ["Assignment", "Choice", "choose", "explain", "has_claim", "matching_ranks", "why_not_found"]
 
 _ASK_THE_OPERATOR = "if the operator has not provided guidance, ask the operator whether to install it"
 
@@ -96,7 +94,7 @@ class Choice:
         root = find_root(facts, spec.id, self._folder)
         if root is None:
             return f"no project marker found (looked for {', '.join(spec.root_markers)})"
-        if facts.binary(spec, root.folder) is None:
+        if binary_of(facts, spec, root.folder) is None:
             return why_not_found(facts, spec, root.folder)
         if (spec.id, root.folder) in facts.broken:
             return f"broken after repeated failures; mend it and run `lspdeck restart {spec.id}`"
@@ -105,7 +103,7 @@ class Choice:
         if spec.diagnostics_only or self.main is None or self.main.spec is spec:
             role = "diagnostics only" if spec.diagnostics_only else "chosen"
             basis = f"marker {facts.shown(root.marker)}" if root.marker else "needs no marker"
-            caveat = f"; needs trust: {CURE}" if facts.needs_trust(spec) else ""
+            caveat = f"; needs trust: {TRUST_CURE}" if facts.needs_trust(spec) else ""
             return f"{role} ({basis}, weight {spec.weight or 0}){caveat}"
         return self._why_behind(_Contender(spec, root), self.main.spec)
 
@@ -129,6 +127,8 @@ def choose(facts: Facts, path: str) -> Choice:
 
 
 def explain(facts: Facts, path: str) -> Route:
+    if os.path.isdir(path):
+        raise Invalid(f"{facts.shown(path)} is a folder, not a file")
     choice = choose(facts, path)
     main = choice.main
     route = Route(facts.shown(path), None, None, notes=list(facts.settings.notes))
@@ -162,13 +162,3 @@ def matching_ranks(facts: Facts, name: str) -> tuple[int, ...]:
 @remembered
 def _choice(facts: Facts, folder: str, file_type: str, ranks: tuple[int, ...]) -> Choice:
     return Choice(facts, folder, file_type, [facts.settings.ranked[rank] for rank in ranks])
-
-
-def why_not_found(facts: Facts, spec: ServerSpec, root: str) -> str:
-    located = locate(facts, spec.id, root)
-    if located.passed_over:
-        return passed_over_note(facts, located.passed_over)
-    if located.unusable:
-        return located.unusable
-    others = f" (nor {', '.join(spec.alternative_commands)})" if spec.alternative_commands else ""
-    return f"command {spec.command} not found{'' if '/' in spec.command else ' on PATH'}{others}"

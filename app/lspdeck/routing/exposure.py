@@ -5,27 +5,29 @@ import shlex
 from dataclasses import replace
 
 from lspdeck.config.files import read_text
-from lspdeck.config.settings import REDACTED, parse_layer
+from lspdeck.config.settings import build_settings, own_layers, parse_layer
 from lspdeck.config.workspace import SETTINGS_NAME
 from lspdeck.model.errors import Invalid
+from lspdeck.model.server import REDACTED
+from lspdeck.routing.binaries import binary_of
 from lspdeck.routing.card import applying
 from lspdeck.routing.facts import Facts
 from lspdeck.routing.launch import plan_launch
 
 
-def would_run(facts: Facts) -> list[str]:
+def would_run(workspace: str) -> list[str]:
     """One line for each thing. Finding them runs nothing."""
+    settings = build_settings(own_layers())
     guarded, trusting = (
-        Facts(facts.workspace, replace(facts.settings, trusted=trusted), facts.environment)
-        for trusted in (False, True)
+        Facts(workspace, replace(settings, trusted=trusted), os.environ) for trusted in (False, True)
     )
-    lines = _from_settings_file(os.path.join(facts.workspace, SETTINGS_NAME))
+    lines = _from_settings_file(os.path.join(workspace, SETTINGS_NAME))
     for assignment in applying(trusting):
         spec, root, binary = assignment
         if spec.runs_project_code:
             lines.append(f"{spec.id}, which runs the project's build scripts, plugins or configuration")
-        if binary != guarded.binary(spec, root):
-            lines.append(f"{facts.shown(binary)}, as {spec.id}")
+        if binary != binary_of(guarded, spec, root):
+            lines.append(f"{trusting.shown(binary)}, as {spec.id}")
         known = plan_launch(trusting, assignment).facts
         for fact, role in (("interpreter", "Python interpreter"), ("typescript_path", "TypeScript")):
             if fact in known and not os.path.isabs(known[fact]):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Set
 from functools import cached_property
 from typing import Any, TypeVar, TypeVarTuple
 
-from lspdeck.config.settings import Settings
+from lspdeck.config.settings import Settings, SettingsSource
 from lspdeck.config.workspace import ancestors, home_folder
 from lspdeck.model.server import ServerSpec
 from lspdeck.workspace.paths import is_inside, shown_path
@@ -36,12 +36,6 @@ class Facts:
         self.broken = broken
         self.memory: dict[tuple[Any, ...], Any] = {}
 
-    def binary(self, spec: ServerSpec, root: str) -> str | None:
-        """The program to start for this root, or a TCP server's address."""
-        from lspdeck.routing.binaries import locate
-
-        return locate(self, spec.id, root).path
-
     def needs_trust(self, spec: ServerSpec) -> bool:
         return spec.runs_project_code and not self.settings.trusted
 
@@ -66,6 +60,11 @@ class Facts:
     def _holds_home(self) -> bool:
         """The home folder is no checkout: the programs that its PATH names are the user's own."""
         return is_inside(home_folder(), self.workspace)
+
+
+def current_facts(workspace: str) -> Facts:
+    """For this process, with no server running. Raises Invalid while the settings cannot be read."""
+    return Facts(workspace, SettingsSource(workspace).current(), os.environ)
 
 
 def remembered(find: Callable[[Facts, *Arguments], Result]) -> Callable[[Facts, *Arguments], Result]:

@@ -1,13 +1,14 @@
 """The exact way to start a server for one root. It is worked out on every request, and compared."""
 
-import os
 from collections.abc import Callable
 
+from lspdeck.model.nested import merged
 from lspdeck.model.server import Launch
 from lspdeck.routing import rust, toolchains, typescript
 from lspdeck.routing.binaries import locate, passed_over_note
 from lspdeck.routing.facts import Facts
-from lspdeck.routing.plan import Assignment, Plan, confine, merged
+from lspdeck.routing.plan import Assignment, Plan, confine
+from lspdeck.workspace.paths import stamp_of
 
 _TOOLCHAINS: dict[str | None, Callable[[Facts, Plan], None]] = {
     "python": toolchains.python,
@@ -34,7 +35,7 @@ def plan_launch(facts: Facts, assignment: Assignment) -> Launch:
         () if spec.tcp else (binary, *spec.args, *plan.args),
         init_options=merged(plan.init_options, spec.init_options),
         settings=merged(plan.settings, spec.settings),
-        binary_stamp=tuple(number for path in plan.stamped for number in _stamp(path)),
+        binary_stamp=tuple(number for path in plan.stamped for number in stamp_of(path)),
         facts=plan.facts,
         env=confine(facts, plan.env | spec.env),
         package_folders=tuple(plan.package_folders),
@@ -48,11 +49,3 @@ def caveats(launch: Launch) -> list[str]:
     """What a person should know before the server starts."""
     obstacle = [f"{launch.obstacle.cause}: {launch.obstacle.cure}"] if launch.obstacle else []
     return [*obstacle, *launch.notes]
-
-
-def _stamp(path: str) -> tuple[int, ...]:
-    try:
-        status = os.stat(path)
-    except OSError:
-        return ()
-    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_mode

@@ -1,20 +1,10 @@
 """Every known server and whether its program resolves. It looks at no markers and starts nothing."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
-from lspdeck.model.server import ServerSpec
-from lspdeck.routing.binaries import shown_command
+from lspdeck.model.server import Listed, ServerSpec
+from lspdeck.routing.binaries import binary_of, shown_command
 from lspdeck.routing.facts import Facts
-
-
-class Listed(NamedTuple):
-    spec: ServerSpec
-    command: str
-    """The name that was found, or the one that is needed."""
-    binary: str | None
-    superseded_by: str | None
-    needs_trust: bool
 
 
 def list_servers(facts: Facts) -> list[Listed]:
@@ -22,7 +12,7 @@ def list_servers(facts: Facts) -> list[Listed]:
     listed = []
     ahead: list[ServerSpec] = []
     for spec in facts.settings.ranked:
-        binary = facts.binary(spec, facts.workspace)
+        binary = binary_of(facts, spec, facts.workspace)
         superseded_by = None
         if binary and not spec.disabled:
             superseded_by = superseder(spec, ahead)
@@ -41,10 +31,20 @@ def superseder(spec: ServerSpec, ahead: Iterable[ServerSpec]) -> str | None:
     return next((other.id for other in covering if not other.diagnostics_only), None)
 
 
-def rivals(facts: Facts, spec: ServerSpec) -> list[str]:
+def routing_notes(facts: Facts, server_ids: Iterable[str]) -> list[str]:
+    """An added server is easily taken for broken when another one gets its files."""
+    specs = [facts.settings.servers.get(server_id) for server_id in server_ids]
+    return [
+        f"{spec.id} routes after {', '.join(ahead)}; to prefer it, set weight = 100 under [servers.{spec.id}]"
+        for spec in specs
+        if spec and spec.origin != "builtin" and (ahead := _rivals(facts, spec))
+    ]
+
+
+def _rivals(facts: Facts, spec: ServerSpec) -> list[str]:
     """The installed servers that come before this one for some of its file types."""
     ranked = facts.settings.ranked
     ahead = [] if spec.diagnostics_only or spec.disabled else ranked[: ranked.index(spec)]
     sharing = [other for other in ahead if any(map(other.file_type, spec.file_types))]
     usable = [other for other in sharing if not (other.disabled or other.diagnostics_only)]
-    return [other.id for other in usable if facts.binary(other, facts.workspace)]
+    return [other.id for other in usable if binary_of(facts, other, facts.workspace)]

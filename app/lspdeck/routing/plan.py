@@ -48,19 +48,3 @@ def confine(facts: Facts, env: dict[str, str]) -> dict[str, str]:
             confined[name] = os.pathsep.join(kept)
     confined.setdefault("PATH", os.defpath)
     return confined
-
-
-def option(options: dict[str, Any], *keys: str) -> Any:
-    """A nested value, or None."""
-    value: Any = options
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
-
-
-def merged(defaults: dict[str, Any], chosen: dict[str, Any]) -> dict[str, Any]:
-    result = defaults | chosen
-    for key in defaults.keys() & chosen.keys():
-        if isinstance(defaults[key], dict) and isinstance(chosen[key], dict):
-            result[key] = merged(defaults[key], chosen[key])
-    return result

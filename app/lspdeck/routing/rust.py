@@ -4,9 +4,10 @@ import os
 from contextlib import suppress
 
 from lspdeck.config.workspace import ancestors
+from lspdeck.model.nested import lookup
 from lspdeck.routing.binaries import on_path
 from lspdeck.routing.facts import Facts
-from lspdeck.routing.plan import Plan, option
+from lspdeck.routing.plan import Plan
 from lspdeck.routing.project import exists, names_in, read_project_file, read_toml
 from lspdeck.state.folders import data_folder, workspace_key
 
@@ -34,8 +35,10 @@ def rust(facts: Facts, plan: Plan) -> None:
 
 
 def _is_set_up_by_hand(plan: Plan) -> bool:
-    tables = (plan.spec.init_options, option(plan.spec.settings, "rust-analyzer") or {})
-    names_library = any(option(table, "cargo", key) for table in tables for key in ("sysroot", "sysrootSrc"))
+    tables = (plan.spec.init_options, lookup(plan.spec.settings, "rust-analyzer") or {})
+    names_library = any(
+        lookup(table, f"cargo.{key}") for table in tables for key in ("sysroot", "sysrootSrc")
+    )
     return names_library or "CARGO_NET_OFFLINE" in plan.spec.env
 
 
@@ -80,7 +83,7 @@ def _rustup_channel(root: str, home: str) -> str:
     for folder in ancestors(root):
         plain = f"{folder}/rust-toolchain"
         pinned = read_toml(plain) or read_toml(f"{plain}.toml")
-        if channel := option(settings, "overrides", folder) or option(pinned, "toolchain", "channel"):
+        if channel := lookup(settings, f"overrides.{folder}") or lookup(pinned, "toolchain.channel"):
             return str(channel)
         if channel := read_project_file(plain).strip():
             return channel

@@ -3,9 +3,10 @@
 import os
 import sys
 
+from lspdeck.model.nested import lookup
 from lspdeck.routing.binaries import on_path, passed_over_note
 from lspdeck.routing.facts import Facts
-from lspdeck.routing.plan import Plan, option
+from lspdeck.routing.plan import Plan
 from lspdeck.routing.project import names_in, nearest_virtualenv
 
 
@@ -37,7 +38,7 @@ def python(facts: Facts, plan: Plan) -> None:
         "python": {"pythonPath": interpreter},
         "pylsp": {"plugins": {"jedi": {"environment": interpreter}}},
     }
-    configured = option(plan.spec.settings, "python", "pythonPath")
+    configured = lookup(plan.spec.settings, "python.pythonPath")
     plan.facts["interpreter"] = facts.shown(str(configured or interpreter))
 
 

@@ -4,12 +4,13 @@ import os
 from dataclasses import replace
 from itertools import chain
 
-from lspdeck.config.trust import CURE
 from lspdeck.config.workspace import ancestors
+from lspdeck.model.errors import TRUST_CURE
+from lspdeck.model.nested import lookup, merged
 from lspdeck.model.server import Cause
-from lspdeck.routing.binaries import on_path, passed_over_note
+from lspdeck.routing.binaries import binary_of, on_path, passed_over_note
 from lspdeck.routing.facts import Facts
-from lspdeck.routing.plan import Assignment, Plan, merged, option
+from lspdeck.routing.plan import Assignment, Plan
 from lspdeck.routing.project import (
     YARN_SDK,
     Package,
@@ -39,7 +40,7 @@ def tsserver(facts: Facts, plan: Plan) -> None:
         # The server's own watcher can stay stuck on an import that was deleted and created again.
         "tsserver": {"useSyntaxServer": "never", "useClientFileWatcher": True},
     }
-    if library := _library(facts, plan, option(plan.spec.init_options, "tsserver", "path")):
+    if library := _library(facts, plan, lookup(plan.spec.init_options, "tsserver.path")):
         plan.init_options["tsserver"]["path"] = f"{library}/tsserver.js"
 
 
@@ -53,7 +54,7 @@ def native(facts: Facts, plan: Plan) -> None:
 
 
 def astro(facts: Facts, plan: Plan) -> None:
-    if library := _library(facts, plan, option(plan.spec.init_options, "typescript", "tsdk")):
+    if library := _library(facts, plan, lookup(plan.spec.init_options, "typescript.tsdk")):
         plan.init_options["typescript"] = {"tsdk": library}
 
 
@@ -64,7 +65,7 @@ def vue(facts: Facts, plan: Plan) -> None:
     if library and not given:
         plan.args.append(f"--tsdk={library}")
     spec = facts.settings.servers[_SERVER]
-    binary = facts.binary(spec, plan.root) or _program_beside(plan.binary, _SERVER)
+    binary = binary_of(facts, spec, plan.root) or _program_beside(plan.binary, _SERVER)
     server_package = package_beside(plan.binary, "@vue/language-server")
     plugin = package_beside(server_package.folder if server_package else plan.binary, _VUE_PLUGIN)
     if binary is None:
@@ -104,7 +105,7 @@ def _library(facts: Facts, plan: Plan, configured: object) -> str | None:
     places = (f"{folder}/{place}" for folder in facts.upward(plan.root) for place in _PROJECT_PLACES)
     if not is_wrapped or (not facts.settings.trusted and any(map(exists, places))):
         in_project = "add TypeScript 6 or older to the project (`npm install --save-dev typescript@6`)"
-        first = CURE if own and not facts.settings.trusted else in_project
+        first = TRUST_CURE if own and not facts.settings.trusted else in_project
         cure = f"{first}, or run `lspdeck install {plan.spec.id}`"
         plan.obstacle = Cause("", "there is no TypeScript with a tsserver that it may use", cure)
     return None
@@ -122,12 +123,12 @@ def _use_configured(facts: Facts, plan: Plan, configured: str) -> None:
     # Given a path that does not work, the server turns to the workspace's TypeScript.
     if facts.is_off_limits(configured) or not (package and exists(path) and _has_tsserver(package)):
         cause = f"the configured TypeScript, {configured}, is missing or lies in the untrusted workspace"
-        plan.obstacle = Cause("", cause, f"correct the path, or {CURE}")
+        plan.obstacle = Cause("", cause, f"correct the path, or {TRUST_CURE}")
 
 
 def _fallback(facts: Facts, plan: Plan) -> Package | None:
     """The TypeScript installed with the server, else the one that the settings or PATH offer."""
-    offered = option(plan.spec.init_options, "tsserver", "fallbackPath")
+    offered = lookup(plan.spec.init_options, "tsserver.fallbackPath")
     for place in chain((plan.binary, offered), (on_path(facts, name) for name in ("tsserver", _SERVER))):
         package = package_beside(place, "typescript") if isinstance(place, str) else None
         if package and _has_tsserver(package) and not facts.is_off_limits(package.folder):

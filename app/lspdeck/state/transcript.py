@@ -9,7 +9,7 @@ from lspdeck.model.events import Call
 from lspdeck.model.limits import MEGABYTE
 from lspdeck.model.plain import to_plain
 from lspdeck.state.folders import state_folder
-from lspdeck.state.stored import FORMAT
+from lspdeck.state.stored import FORMAT, open_private
 
 ROTATE_AT_BYTES = 4 * MEGABYTE
 TEXT_LENGTH = 64 * 1024
@@ -24,12 +24,10 @@ def append_call(path: str, call: Call) -> None:
     if call.text and len(call.text) > TEXT_LENGTH:
         call = replace(call, text=f"{call.text[:TEXT_LENGTH]}\n[cut: {len(call.text)} characters in all]")
     line = json.dumps({"format": FORMAT, **to_plain(call)}).encode()
-    with suppress(OSError):
-        os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
-        with open(path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            file.write(line + b"\n")
-            if file.tell() > ROTATE_AT_BYTES:
-                os.replace(path, path + ".1")
+    with suppress(OSError), open_private(path, "ab") as file:
+        file.write(line + b"\n")
+        if file.tell() > ROTATE_AT_BYTES:
+            os.replace(path, path + ".1")
 
 
 def read_calls(workspace: str, limit: int) -> list[Call]:

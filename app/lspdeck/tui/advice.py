@@ -6,8 +6,8 @@ from lspdeck.install.needs import manual_command
 from lspdeck.model.server import ServerSpec
 from lspdeck.model.status import ServerRow
 from lspdeck.present.status import retry
-from lspdeck.present.words import both_ends
-from lspdeck.tui.text import BAD, GOOD, MUTED, WARNING, Paragraph, facts, hint, homely, plain
+from lspdeck.present.words import both_ends, homely
+from lspdeck.tui.text import BAD, GOOD, MUTED, WARNING, Paragraph, facts, hint, plain
 
 _LAST_LINES = 5
 _LINE_CHARACTERS = 300

@@ -6,8 +6,8 @@ from textual.content import Content
 
 from lspdeck.model.answer import Diagnostic
 from lspdeck.model.events import Call
-from lspdeck.present.inspection import clock
 from lspdeck.present.problems import SEVERITIES, tally
+from lspdeck.present.words import clock, milliseconds
 from lspdeck.tui.text import (
     BAD,
     BLANK,
@@ -19,7 +19,6 @@ from lspdeck.tui.text import (
     cell,
     ending_of,
     fit,
-    milliseconds,
     plain,
     spread,
 )

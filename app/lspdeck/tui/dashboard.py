@@ -99,6 +99,17 @@ class Dashboard(Guarded, App[None], inherit_bindings=False):
             visible(message), title=visible(title), severity=severity, timeout=timeout, markup=False
         )
 
+    def action_help(self) -> None:
+        from lspdeck.tui.dialogs.help import Help
+        from lspdeck.tui.reference import general_sections, pane_section
+
+        self.push_screen(Help([pane_section(type(self.frame.pane)), *general_sections(Dashboard)]))
+
+    def action_palette(self) -> None:
+        from lspdeck.tui.palette import open_palette
+
+        self.frame.run_worker(open_palette(self.frame, self.faults))
+
     def action_suspend_process(self) -> None:
         if self.frame.live.hosting:
             self.notify(

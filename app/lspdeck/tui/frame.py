@@ -44,8 +44,8 @@ class Frame(Guarded, Screen[None], inherit_bindings=False):
             "I", "install_wanted", "Install", show=False, tooltip="Install the server that the banner names"
         ),
         Binding("X", "dismiss_wanted", "Not now", show=False, tooltip="Put that banner away"),
-        Binding("ctrl+p", "palette", "Commands", tooltip="Find any command by name"),
-        Binding("question_mark", "help", "Help", tooltip="Show the keys that work here"),
+        Binding("ctrl+p", "app.palette", "Commands", tooltip="Find any command by name"),
+        Binding("question_mark", "app.help", "Help", tooltip="Show the keys that work here"),
         Binding("q", "app.quit", "Quit", tooltip="Quit. Agents carry on with a host of their own"),
     ]
 
@@ -95,16 +95,6 @@ class Frame(Guarded, Screen[None], inherit_bindings=False):
 
     async def action_tab(self, name: str) -> None:
         await self._show([name])
-
-    def action_help(self) -> None:
-        from lspdeck.tui.dialogs.help import Help
-
-        self.app.push_screen(Help(type(self.pane)))
-
-    def action_palette(self) -> None:
-        from lspdeck.tui.palette import open_palette
-
-        self.run_worker(open_palette(self))
 
     def action_install_wanted(self) -> None:
         from lspdeck.tui.dialogs.install import Install

@@ -7,8 +7,9 @@ from textual.notifications import SeverityLevel
 
 from lspdeck.model.status import ServerRow
 from lspdeck.present.status import card_warnings
+from lspdeck.present.words import homely
 from lspdeck.tui.live import Live
-from lspdeck.tui.text import BAD, WARNING, hint, homely, plain
+from lspdeck.tui.text import BAD, WARNING, hint, plain
 from lspdeck.tui.widgets.bars import pressing
 
 

@@ -3,11 +3,9 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 from inspect import isawaitable
-from typing import cast
 
 from lspdeck.config.editing import set_enabled
 from lspdeck.model.errors import Failed
-from lspdeck.tui.dashboard import Dashboard
 from lspdeck.tui.dialogs.picker import Picker
 from lspdeck.tui.frame import Frame
 from lspdeck.tui.panes.pane import Go
@@ -19,8 +17,8 @@ Command = tuple[str, str, Callable[[], object]]
 """Its name, its key if it has one, and what it does."""
 
 
-async def open_palette(frame: Frame) -> None:
-    commands = [*_keyed(frame), *_general(frame), *_for_servers(frame)]
+async def open_palette(frame: Frame, faults: list[str]) -> None:
+    commands = [*_keyed(frame), *_general(frame, faults), *_for_servers(frame)]
     actions = {name: action for name, _, action in commands}
     keys = {name: key for name, key, _ in commands}
     chosen = await frame.app.push_screen_wait(Picker("Commands", list(actions), asides=keys))
@@ -30,13 +28,13 @@ async def open_palette(frame: Frame) -> None:
 
 def _keyed(frame: Frame) -> Iterator[Command]:
     for node, binding, _, _ in offered_keys(frame):
-        if binding.tooltip and binding.action not in ("palette", "back", "suspend_process"):
+        if binding.tooltip and binding.action not in ("app.palette", "back", "suspend_process"):
             name = binding.tooltip if node in (frame, frame.app) else f"{frame.pane.TITLE}: {binding.tooltip}"
             if node is not frame.app:
                 yield name, key_name(binding.key), partial(frame.app.run_action, binding.action, node)
 
 
-def _general(frame: Frame) -> Iterator[Command]:
+def _general(frame: Frame, faults: list[str]) -> Iterator[Command]:
     enabled = frame.live.status.enabled
     yield "Theme: Choose another", "", partial(_choose_theme, frame)
     yield (
@@ -44,7 +42,7 @@ def _general(frame: Frame) -> Iterator[Command]:
         "",
         partial(_switch, frame, not enabled),
     )
-    if faults := cast(Dashboard, frame.app).faults:
+    if faults:
         yield "Fault: Copy the traceback", "", partial(frame.pane.copy, faults[-1], "the traceback")
 
 

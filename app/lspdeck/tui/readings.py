@@ -4,22 +4,10 @@ import json
 from collections.abc import Sequence
 
 from lspdeck.model.inspection import Inspection, Usage
-from lspdeck.present.inspection import clock, summary
+from lspdeck.present.inspection import summary
 from lspdeck.present.status import MARKS
-from lspdeck.present.words import megabytes
-from lspdeck.tui.text import (
-    BLANK,
-    FAINT,
-    GOOD,
-    MUTED,
-    STYLES,
-    Paragraph,
-    cell,
-    facts,
-    homely,
-    milliseconds,
-    plain,
-)
+from lspdeck.present.words import clock, homely, megabytes, milliseconds
+from lspdeck.tui.text import BLANK, FAINT, GOOD, MUTED, STYLES, Paragraph, cell, facts, plain
 
 Section = tuple[str, list[Paragraph]]
 

@@ -1,35 +1,33 @@
 """The key reference, read from the bindings so that it cannot drift from them."""
 
-from collections.abc import Iterator
-
 from textual.binding import Binding
 from textual.dom import DOMNode
 
-from lspdeck.tui.dashboard import Dashboard
 from lspdeck.tui.frame import PANES, Frame, pane_class
 from lspdeck.tui.panes.pane import Pane
 from lspdeck.tui.widgets.bars import key_name
 from lspdeck.tui.widgets.lines import Lines
 from lspdeck.tui.widgets.listing import Listing
 
-
-def key_reference() -> Iterator[tuple[str, str, str]]:
-    """Section, keys and description of every key, the general ones first."""
-    for section, owners in (*general_sections(), *(pane_section(pane_class(name)) for name in PANES)):
-        for keys, description in described_keys(owners):
-            yield section, keys, description
+Section = tuple[str, list[tuple[str, str]]]
+"""A title, and keys with what they do."""
 
 
-def general_sections() -> list[tuple[str, list[type[DOMNode]]]]:
-    return [("Everywhere", [Frame, Pane, Dashboard]), ("Lists and text", [Lines, Listing])]
+def key_reference(app: type[DOMNode]) -> list[Section]:
+    """Every key, the general ones first."""
+    return [*general_sections(app), *(pane_section(pane_class(name)) for name in PANES)]
 
 
-def pane_section(pane: type[Pane]) -> tuple[str, list[type[DOMNode]]]:
-    lineage = pane.__mro__[: pane.__mro__.index(Pane)]
-    return pane.TITLE, [*(owner for owner in lineage if issubclass(owner, DOMNode)), *pane.KEYED_PARTS]
+def general_sections(app: type[DOMNode]) -> list[Section]:
+    return [("Everywhere", _described([Frame, Pane, app])), ("Lists and text", _described([Lines, Listing]))]
 
 
-def described_keys(owners: list[type[DOMNode]]) -> list[tuple[str, str]]:
+def pane_section(pane: type[Pane]) -> Section:
+    lineage = [owner for owner in pane.__mro__[: pane.__mro__.index(Pane)] if issubclass(owner, DOMNode)]
+    return pane.TITLE, _described([*lineage, *pane.KEYED_PARTS])
+
+
+def _described(owners: list[type[DOMNode]]) -> list[tuple[str, str]]:
     """A key that an earlier owner has taken is left out of the later ones."""
     described: dict[str, str] = {}
     for owner in owners:

@@ -1,6 +1,5 @@
 """Styled text. Everything shown passes through here, so that no text is read as markup or as an escape."""
 
-import os
 import re
 from collections.abc import Iterable, Sequence
 
@@ -105,15 +104,3 @@ def hanging(line: Content) -> Paragraph:
     """A line of two aligned columns, made to wrap under the second."""
     gap = re.search(r"\S {2,}", line.plain[:40])
     return (line[: gap.end()], line[gap.end() :]) if gap else line
-
-
-def milliseconds(duration: float) -> str:
-    if duration >= 1000:
-        return f"{duration / 1000:.1f} s"
-    return f"{duration:.1f} ms" if duration < 10 else f"{duration:.0f} ms"
-
-
-def homely(text: str) -> str:
-    """With the home folder written as `~` wherever a path starts with it."""
-    home = os.path.expanduser("~").rstrip("/")
-    return re.sub(rf"(?<![\w/.-]){re.escape(home)}(?![\w.-])", "~", text) if home else text

@@ -9,8 +9,8 @@ import re
 import string
 import zlib
 
+from lspdeck.config.checkouts import repository_top
 from lspdeck.workspace.entries import Change, Entry, file_changes
-from lspdeck.workspace.ignore import repository_top
 from lspdeck.workspace.paths import shown_path
 
 # Bytes that are not UTF-8, and control characters that a terminal would act on.

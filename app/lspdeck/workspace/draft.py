@@ -110,7 +110,7 @@ class Draft:
 
     def _text(self, path: str) -> Source:
         source = self.source(path)
-        if b"\0" in source.data[:8000]:
+        if source.is_binary:
             raise Refused(f"{self._shown(path)} is a binary file, or text saved as UTF-16")
         return source
 

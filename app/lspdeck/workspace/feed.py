@@ -9,13 +9,13 @@ from lspdeck.workspace import git
 from lspdeck.workspace.ignore import NEVER_ENTERED
 from lspdeck.workspace.packages import Packages
 from lspdeck.workspace.paths import is_inside
-from lspdeck.workspace.tree import Change, Tree
+from lspdeck.workspace.tree import ChangeKind, Tree
 from lspdeck.workspace.watches import Watcher
 
 
 @dataclass(slots=True)
 class Batch:
-    changes: dict[str, Change] = field(default_factory=dict)
+    changes: dict[str, ChangeKind] = field(default_factory=dict)
     """Files only, against what was known: an atomic save is `modified`, a moved folder is each of its files.
 
     Ignored files are among them, and so are symbolic links and files reached through one.

@@ -1,24 +1,19 @@
 """What is known of one folder of the workspace, and which folders are entered."""
 
 import os
-import re
 from collections.abc import Iterator, Set
 from dataclasses import dataclass, field, replace
 
-from lspdeck.model.errors import DeckError
-from lspdeck.workspace.ignore import BUILD_OUTPUT, NEVER_ENTERED, Rules, repository_rules, repository_top
+from lspdeck.config.checkouts import is_worktree, repository_top
+from lspdeck.workspace.ignore import BUILD_OUTPUT, NEVER_ENTERED, Rules, repository_rules
 from lspdeck.workspace.packages import ENVIRONMENT_MARKERS
 from lspdeck.workspace.paths import is_inside
 from lspdeck.workspace.stamps import Stamp
-from lspdeck.workspace.text import read_bytes
 from lspdeck.workspace.watches import Watch
 
 _FOREIGN_MARKERS = ENVIRONMENT_MARKERS | {"CACHEDIR.TAG"}
 MARKERS = _FOREIGN_MARKERS | {".git", ".gitignore"}
 """Entries that change how the rest of their folder is treated."""
-
-# A submodule's `.git` file points into `modules` instead.
-_WORKTREE = re.compile(rb"gitdir: .*/worktrees/[^/]+/?\s*")
 
 
 @dataclass(slots=True, eq=False)
@@ -90,8 +85,4 @@ class Folder:
             pending.extend(child for child in folder.children.values() if not child.zone)
 
     def _is_nested_worktree(self) -> bool:
-        try:
-            pointer = read_bytes(self.path_of(".git"))
-        except DeckError:
-            return False
-        return bool(_WORKTREE.fullmatch(pointer) and repository_top(os.path.dirname(self.path)))
+        return is_worktree(self.path) and repository_top(os.path.dirname(self.path)) is not None

@@ -10,9 +10,10 @@ import subprocess
 from collections.abc import Iterable
 from pathlib import PurePath
 
+from lspdeck.config.checkouts import repository_top
+from lspdeck.config.workspace import home_folder
 from lspdeck.model.errors import Failed
 from lspdeck.model.limits import SOURCE_FILE_BYTES
-from lspdeck.workspace.ignore import repository_top
 from lspdeck.workspace.paths import is_inside, shown_path
 
 _TIMEOUT_SECS = 20
@@ -115,7 +116,7 @@ def _git(workspace: str, *arguments: str, stdin: bytes = b"", settings: Iterable
     if top is None:
         raise Failed("the workspace is not in a git repository")
     # A home folder can be a repository, and the programs in it are still the user's own.
-    checkout = workspace if top == os.path.realpath(os.path.expanduser("~")) else top
+    checkout = workspace if top == home_folder() else top
     search_path = os.pathsep.join(
         folder
         for folder in os.get_exec_path()

@@ -8,6 +8,7 @@ from functools import lru_cache
 from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern
 from platformdirs.unix import Unix
 
+from lspdeck.config.checkouts import repository_top
 from lspdeck.model.errors import DeckError
 from lspdeck.workspace.text import LINE_BREAK, read_source
 
@@ -107,14 +108,6 @@ def inherited_rules(folder: str) -> Rules:
         if rules.ignores(current, is_folder=True):
             return Rules()
     return rules
-
-
-def repository_top(folder: str) -> str | None:
-    while not os.path.lexists(os.path.join(folder, ".git")):
-        if folder == "/":
-            return None
-        folder = os.path.dirname(folder)
-    return folder
 
 
 _compiled = lru_cache(maxsize=1024)(_IgnoreFile)

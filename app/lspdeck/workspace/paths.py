@@ -21,3 +21,12 @@ def resolve_path(written: str, workspace: str, cwd: str | None = None) -> str:
     from_caller = os.path.join(cwd, written) if cwd and is_inside(cwd, workspace) else from_workspace
     only_in_workspace = not os.path.lexists(from_caller) and os.path.lexists(from_workspace)
     return os.path.realpath(from_workspace if only_in_workspace else from_caller)
+
+
+def stamp_of(path: str) -> tuple[int, ...]:
+    """Changes when the file is written or replaced, or its permissions change. Empty when it is not there."""
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return ()
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_mode

@@ -1,19 +1,17 @@
 """The journal's folder: the edit being written, those that were, and earlier texts that could not go back."""
 
 import base64
-import fcntl
 import hashlib
 import os
 import re
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any
 
 from lspdeck.model.errors import Failed, Invalid
 from lspdeck.model.limits import MEGABYTE
 from lspdeck.state.folders import state_folder
+from lspdeck.state.locks import locked
 from lspdeck.state.stored import load_record, save_record, write_private
 from lspdeck.workspace.entries import Change, Entry
 from lspdeck.workspace.paths import shown_path
@@ -56,21 +54,10 @@ class Records:
         self.folder = os.path.join(state_folder(workspace), "edits")
         self.pending = os.path.join(self.folder, "pending.json")
 
-    @contextmanager
-    def locked(self) -> Iterator[None]:
+    def locked(self) -> AbstractContextManager[None]:
         """Keeps a second engine from taking a running edit for an interrupted one."""
-        os.makedirs(self.folder, mode=0o700, exist_ok=True)
-        with open(os.path.join(self.folder, "lock"), "ab") as lock:
-            deadline = time.monotonic() + _LOCK_SECS
-            while True:
-                try:
-                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                    break
-                except BlockingIOError:
-                    if time.monotonic() > deadline:
-                        raise Failed("another lspdeck process is still writing an edit") from None
-                    time.sleep(0.01)
-            yield
+        busy = Failed("another lspdeck process is still writing an edit")
+        return locked(os.path.join(self.folder, "lock"), _LOCK_SECS, busy)
 
     def headings(self) -> list[Heading]:
         """The newest first."""

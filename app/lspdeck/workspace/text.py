@@ -39,6 +39,11 @@ class Source:
         return self.data.isascii() or self.text.count("\ufffd") == self.data.count("\ufffd".encode())
 
     @property
+    def is_binary(self) -> bool:
+        """As git judges it. Text saved as UTF-16 is, too."""
+        return b"\0" in self.data[:8000]
+
+    @property
     def has_byte_order_mark(self) -> bool:
         return self.data.startswith(codecs.BOM_UTF8)
 
@@ -81,12 +86,12 @@ def read_bytes(path: str, shown: str | None = None) -> bytes:
 
 
 def read_source(path: str, shown: str | None = None) -> Source:
-    data = read_bytes(path, shown)
-    if b"\0" in data[:8000]:
+    source = Source(path, read_bytes(path, shown))
+    if source.is_binary:
         raise Invalid(
             f"{shown or path} is a binary file, or text saved as UTF-16; source files must be UTF-8"
         )
-    return Source(path, data)
+    return source
 
 
 def find_word(text: str, word: str, start: int = 0) -> int | None:

@@ -12,6 +12,7 @@ from functools import partial
 from itertools import islice
 from typing import Literal
 
+from lspdeck.config.workspace import home_folder
 from lspdeck.model import limits
 from lspdeck.workspace.folder import MARKERS, Folder
 from lspdeck.workspace.ignore import inherited_rules
@@ -20,7 +21,7 @@ from lspdeck.workspace.paths import is_inside
 from lspdeck.workspace.stamps import restamp
 from lspdeck.workspace.watches import Watcher
 
-Change = Literal["created", "modified", "deleted"]
+ChangeKind = Literal["created", "modified", "deleted"]
 
 HOME_ENTRIES = 10_000
 IGNORED_FOLDER_ENTRIES = 5_000
@@ -36,10 +37,10 @@ class Tree:
         self.stopped = False
         self._watcher = watcher
         self._packages = packages
-        self._holds_home = is_inside(os.path.realpath(os.path.expanduser("~")), workspace)
+        self._holds_home = is_inside(home_folder(), workspace)
         self._limit = HOME_ENTRIES if self._holds_home else limits.WORKSPACE_FILES
         self._entries: Counter[str] = Counter()
-        self._changes: dict[str, Change] = {}
+        self._changes: dict[str, ChangeKind] = {}
         self._hints: defaultdict[Folder, set[str]] = defaultdict(set)
         self._queue: deque[tuple[Folder, bool]] = deque()
         self._unwatched: set[Folder] = set()
@@ -54,7 +55,7 @@ class Tree:
         has_room = folder.whole and self._entries[folder.zone] < self._room(folder)
         return name in folder.files or (has_room and not folder.foreign and not self._passes_over(name))
 
-    def update(self) -> dict[str, Change]:
+    def update(self) -> dict[str, ChangeKind]:
         """Look wherever something may have changed, and return what did."""
         # No event tells of a renamed parent, nor of a deleted folder that some process still stands in.
         status = _status(self.root.path)

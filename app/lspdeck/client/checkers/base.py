@@ -1,13 +1,12 @@
 """What every way of getting diagnostics has in common, and the plainest of them."""
 
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any
 
+from lspdeck.client.documents import Documents, Habits
+from lspdeck.client.readiness import Readiness
+from lspdeck.client.session import Session
 from lspdeck.client.uris import to_uri
 from lspdeck.model.errors import Failed
-
-if TYPE_CHECKING:
-    from lspdeck.client.server import Server
-
 
 Items = list[dict[str, Any]]
 
@@ -15,17 +14,14 @@ Items = list[dict[str, Any]]
 class Checker:
     """Asks, and takes the reply for the answer."""
 
-    change_extras: ClassVar[dict[str, Any]] = {}
-    wants_saves = False
-    rechecks_each_change = False
-    """It works through every version that it is sent, even of a document that has since been closed."""
-    spreads_only_changes = False
-    """It may check a file's importers again after a change, but not when it is opened with a new text."""
+    habits = Habits()
     can_replay = True
     """Whether it checks the text that it is shown, rather than the disk."""
 
-    def __init__(self, server: "Server") -> None:
+    def __init__(self, server: Session, documents: Documents, readiness: Readiness) -> None:
         self._server = server
+        self._documents = documents
+        self._readiness = readiness
 
     async def troubled_files(self) -> list[str] | None:
         """Every file that it finds fault with, where one check covers the whole project; else None."""

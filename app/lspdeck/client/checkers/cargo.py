@@ -1,12 +1,12 @@
 """Diagnostics from rust-analyzer and the compiler behind it."""
 
 import asyncio
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from lspdeck.client.checkers.base import Checker, Items
-
-if TYPE_CHECKING:
-    from lspdeck.client.server import Server
+from lspdeck.client.documents import Documents
+from lspdeck.client.readiness import Readiness
+from lspdeck.client.session import Session
 
 
 class CargoCheck(Checker):
@@ -15,8 +15,8 @@ class CargoCheck(Checker):
     can_replay = False
     _TOKEN = "rust-analyzer/flycheck/"
 
-    def __init__(self, server: "Server") -> None:
-        super().__init__(server)
+    def __init__(self, server: Session, documents: Documents, readiness: Readiness) -> None:
+        super().__init__(server, documents, readiness)
         self._checked_generation = -1
         self._found: dict[str, Items] = {}
         self._run: asyncio.Task[None] | None = None
@@ -28,7 +28,7 @@ class CargoCheck(Checker):
     async def check(self, path: str) -> Items:
         await self._catch_up()
         own = await super().check(path)
-        if (document := self._server.documents.get(path)) and document.source.has_byte_order_mark:
+        if (document := self._documents.get(path)) and document.source.has_byte_order_mark:
             # rust-analyzer takes the mark for a syntax error, and rustc does not.
             own = [item for item in own if item["range"]["start"] != {"line": 0, "character": 0}]
         from_cargo = self._found.get(path, [])
@@ -37,7 +37,7 @@ class CargoCheck(Checker):
         return from_cargo + [item for item in own if _line_and_severity(item) not in reported]
 
     async def _catch_up(self) -> None:
-        generation = self._server.documents.generation
+        generation = self._documents.generation
         while self._checked_generation < generation:
             # One run at a time, outliving its callers: a run that another cancels also reports its end.
             if self._run is None or self._run.done():
@@ -47,21 +47,19 @@ class CargoCheck(Checker):
 
     async def _run_cargo(self) -> None:
         server, work = self._server, self._server.work
-        await server.readiness.wait(whole_project=True)
+        await self._readiness.wait(whole_project=True)
         await server.until(lambda: not work.is_running(self._TOKEN))
-        generation, reloads = server.documents.generation, server.readiness.reloads
+        generation, reloads = self._documents.generation, self._readiness.reloads
         ended = work.times_ended(self._TOKEN)
         server.notify("rust-analyzer/runFlycheck", {"textDocument": None})
-        await server.until(
-            lambda: work.times_ended(self._TOKEN) > ended or server.readiness.reloads > reloads
-        )
+        await server.until(lambda: work.times_ended(self._TOKEN) > ended or self._readiness.reloads > reloads)
         # The last diagnostics are pushed just after the end is reported.
         await server.barrier()
         while work.is_running(self._TOKEN):
             await server.until(lambda: not work.is_running(self._TOKEN))
             await server.barrier()
         # A reload, such as cargo's own writing of Cargo.lock sets off, clears what cargo found.
-        if server.readiness.reloads == reloads:
+        if self._readiness.reloads == reloads:
             self._checked_generation = generation
             self._found = {
                 path: [item for item in push.items if item.get("source") != "rust-analyzer"]

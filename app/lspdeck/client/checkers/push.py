@@ -2,14 +2,13 @@
 
 import asyncio
 import time
-from typing import TYPE_CHECKING, Any, ClassVar
 
 from lspdeck.client.checkers.base import Checker, Items
+from lspdeck.client.documents import Documents, Habits
 from lspdeck.client.pushes import Push
+from lspdeck.client.readiness import Readiness
+from lspdeck.client.session import Session
 from lspdeck.model.errors import Unfinished
-
-if TYPE_CHECKING:
-    from lspdeck.client.server import Server
 
 
 class Silence(Unfinished):
@@ -19,18 +18,18 @@ class Silence(Unfinished):
 class PushChecker(Checker):
     """`push`: wait for a push that can only be about the present text and its present surroundings."""
 
-    wants_saves = True
+    habits = Habits(wants_saves=True)
     _SILENCE_SECS = 5.0
     _UNVERSIONED_SETTLE_MS = 100
 
-    def __init__(self, server: "Server") -> None:
-        super().__init__(server)
+    def __init__(self, server: Session, documents: Documents, readiness: Readiness) -> None:
+        super().__init__(server, documents, readiness)
         self._sure_of: dict[str, tuple[int, int]] = {}
         self._under_way: dict[str, asyncio.Lock] = {}
 
     async def check(self, path: str) -> Items:
         async with self._under_way.setdefault(path, asyncio.Lock()):
-            server, documents = self._server, self._server.documents
+            server, documents = self._server, self._documents
             document, generation = documents.get(path), documents.generation
             if document and self._sure_of.get(path) == (document.version, generation) and self._latest(path):
                 return server.pushes.latest[path].items
@@ -45,16 +44,16 @@ class PushChecker(Checker):
     async def _reopen(self, path: str) -> None:
         # Only opening makes every server push again, and read the file's imports afresh.
         server = self._server
-        server.documents.close(path)
+        self._documents.close(path)
         try:
             if not server.pushes.are_versioned:
                 await server.barrier()
         finally:
             server.pushes.latest.pop(path, None)
-            server.documents.reopen(path)
+            self._documents.reopen(path)
 
     def _latest(self, path: str) -> Push | None:
-        document, push = self._server.documents.get(path), self._server.pushes.latest.get(path)
+        document, push = self._documents.get(path), self._server.pushes.latest.get(path)
         if document is None or push is None:
             return None
         if push.version is None:
@@ -95,12 +94,10 @@ class PushChecker(Checker):
 class Reopen(PushChecker):
     """`reopen`: clangd pushes for each version on request, but rereads headers reliably only on opening."""
 
-    change_extras: ClassVar[dict[str, Any]] = {"wantDiagnostics": True}
-    rechecks_each_change = True
-    wants_saves = False
+    habits = Habits({"wantDiagnostics": True}, rechecks_each_change=True)
 
-    def __init__(self, server: "Server") -> None:
-        super().__init__(server)
+    def __init__(self, server: Session, documents: Documents, readiness: Readiness) -> None:
+        super().__init__(server, documents, readiness)
         server.pushes.are_versioned = True
 
     async def _first(self, path: str) -> None:

@@ -1,17 +1,14 @@
 """The strategies, by the names that the catalog gives them."""
 
 import asyncio
-from typing import TYPE_CHECKING
 
 from lspdeck.client.checkers.base import Checker, Items
 from lspdeck.client.checkers.cargo import CargoCheck
 from lspdeck.client.checkers.push import PushChecker, Reopen, Silence
+from lspdeck.client.documents import Habits
 from lspdeck.client.tsserver import ask_tsserver, to_diagnostic
 from lspdeck.client.uris import to_uri
 from lspdeck.model.errors import Failed
-
-if TYPE_CHECKING:
-    pass
 
 
 class _Tsserver(Checker):
@@ -42,13 +39,12 @@ class _Auto(PushChecker):
 class _Pull(PushChecker):
     """`pull`: always, apart from the file types that the server can only push."""
 
-    wants_saves = False
-    spreads_only_changes = True
+    habits = Habits(spreads_only_changes=True)
 
     async def check(self, path: str) -> Items:
         spec = self._server.spec
         if spec.keeps_old_findings:
-            self._server.documents.send_again(path)
+            self._documents.send_again(path)
             # Each text resets the server's types, so those of a batch all go before its first question.
             await asyncio.sleep(0)
         return await (PushChecker if spec.file_type(path) in spec.push_only_types else Checker).check(

@@ -5,10 +5,9 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from lspdeck.engine.callers import Caller, digest_of
-from lspdeck.engine.dialects import dialect_of
 from lspdeck.engine.job import Job
-from lspdeck.engine.slot import restarts_on
+from lspdeck.engine.languages.dialects import dialect_of
+from lspdeck.engine.parts.callers import Caller, digest_of
 from lspdeck.engine.turns import in_turns
 from lspdeck.model.errors import DeckError
 from lspdeck.model.limits import MEGABYTE
@@ -21,7 +20,7 @@ SNAPSHOT_BYTES = 64 * MEGABYTE
 
 
 @dataclass(frozen=True, slots=True)
-class Edit:
+class Revision:
     path: str
     before: Source | None
     """None for a new file, and for one whose earlier text is unknown."""
@@ -70,7 +69,7 @@ class History:
         caller.clock = clock
         return set(caller.unreported)
 
-    async def edits(self, paths: Iterable[str]) -> dict[str, Edit]:
+    async def edits(self, paths: Iterable[str]) -> dict[str, Revision]:
         """Those of the files that really changed."""
         caller, paths = self._caller, list(paths)
         committed = await self._committed([path for path in paths if path not in caller.texts])
@@ -90,7 +89,7 @@ class History:
             if is_same or (now is None and data is None):
                 caller.unreported.discard(path)
             else:
-                edits[path] = Edit(path, None if data is None else Source(path, data), now, is_known)
+                edits[path] = Revision(path, None if data is None else Source(path, data), now, is_known)
         return edits
 
     def glimpse(self, path: str, source: Source | None) -> None:
@@ -107,14 +106,14 @@ class History:
         }
         return {path: Source(path, data) for path, data in texts.items() if data is not None}
 
-    def remember(self, edits: Iterable[Edit]) -> None:
+    def remember(self, edits: Iterable[Revision]) -> None:
         for edit in edits:
             if edit.is_before_known and edit.path not in self._caller.older_texts:
                 self._caller.older_texts[edit.path] = self._store.keep_text(
                     edit.before.data if edit.before else None
                 )
 
-    def settle(self, edit: Edit) -> None:
+    def settle(self, edit: Revision) -> None:
         self._caller.texts[edit.path] = self._store.keep_text(edit.now.data if edit.now else None)
         self._caller.unreported.discard(edit.path)
 
@@ -145,7 +144,7 @@ class History:
         if job.disk.feed.is_ignored(path):
             return False
         return bool(matching_ranks(job.facts, os.path.basename(path))) or any(
-            restarts_on(spec, path) for spec in job.settings.ranked
+            spec.restarts_on(path) for spec in job.settings.ranked
         )
 
 

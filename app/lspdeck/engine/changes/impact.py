@@ -11,12 +11,13 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from typing import Literal, NamedTuple
 
-from lspdeck.engine.changes.history import Edit
-from lspdeck.engine.changes.importers import Importers, imports_of
+from lspdeck.engine.changes.history import Revision
 from lspdeck.engine.changes.inference import Doubt, Infer
-from lspdeck.engine.changes.surface import Statement, surface
-from lspdeck.engine.dialects import dialect_of
-from lspdeck.engine.disk import Disk
+from lspdeck.engine.languages.dialects import dialect_of
+from lspdeck.engine.languages.imports import imports_of
+from lspdeck.engine.languages.surface import Statement, surface
+from lspdeck.engine.parts.disk import Disk
+from lspdeck.engine.parts.importers import Importers
 from lspdeck.engine.turns import in_turns
 from lspdeck.workspace.text import WORD, Source, find_word
 
@@ -38,7 +39,9 @@ class _Taint(NamedTuple):
     """A function with new parameters and the same result: a call may break, but passes nothing on."""
 
 
-async def affected_files(disk: Disk, importers: Importers, edits: Iterable[Edit], infer: Infer) -> list[str]:
+async def affected_files(
+    disk: Disk, importers: Importers, edits: Iterable[Revision], infer: Infer
+) -> list[str]:
     """The files whose diagnostics these edits may have changed, the nearest first."""
     spread = _Spread(disk, importers, infer)
     code = [edit for edit in edits if not dialect_of(edit.path).is_data]
@@ -66,7 +69,7 @@ class _Spread:
         self._spared: list[tuple[frozenset[str], _Taint]] = []
         """Inferred types that read as before, with their words, any of which may yet turn out tainted."""
 
-    def begin(self, edit: Edit) -> None:
+    def begin(self, edit: Revision) -> None:
         """Taint what the edit changed."""
         before, now = (surface(source) if source else () for source in (edit.before, edit.now))
         removed, added = Counter(before) - Counter(now), Counter(now) - Counter(before)

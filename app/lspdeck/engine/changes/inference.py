@@ -8,8 +8,8 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from lspdeck.client.server import Server
-from lspdeck.engine.changes.surface import Probe, Statement, split_at_parameters
 from lspdeck.engine.job import Job
+from lspdeck.engine.languages.surface import Probe, Statement, split_at_parameters
 from lspdeck.engine.turns import together
 from lspdeck.model.errors import DeckError
 from lspdeck.routing.choice import choose

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable
 from difflib import SequenceMatcher
 
-from lspdeck.engine.changes.history import Edit
+from lspdeck.engine.changes.history import Revision
 from lspdeck.model.answer import Diagnostic
 
 _LINE_IN_MESSAGE = re.compile(r"(line |:)\d+")
@@ -35,7 +35,7 @@ def compare(
     return now, before
 
 
-def find_moves(edits: Collection[Edit]) -> dict[str, str]:
+def find_moves(edits: Collection[Revision]) -> dict[str, str]:
     """For each new file that has most of its lines from a deleted one, that one's path."""
     deleted = {edit.path: set(edit.before.lines) for edit in edits if edit.before and not edit.now}
     created = {edit.path: set(edit.now.lines) for edit in edits if edit.now and not edit.before}

@@ -5,17 +5,17 @@ import os
 from collections.abc import Iterable
 from contextlib import suppress
 
-from lspdeck.engine.callers import Caller
-from lspdeck.engine.changes.history import Edit, History
+from lspdeck.engine.asking.checking import FileCheck, describe_gaps, plan_checks, run_checks
+from lspdeck.engine.changes.history import History, Revision
 from lspdeck.engine.changes.impact import affected_files
 from lspdeck.engine.changes.inference import Doubt, Unchanged, compare_inferred
 from lspdeck.engine.changes.verdict import Verdict
-from lspdeck.engine.checking import FileCheck, describe_gaps, name_some, plan_checks, run_checks
-from lspdeck.engine.dialects import dialect_of
 from lspdeck.engine.job import Job
-from lspdeck.engine.slot import restarts_on
+from lspdeck.engine.languages.dialects import dialect_of
+from lspdeck.engine.parts.callers import Caller
 from lspdeck.model.answer import Answer
 from lspdeck.model.errors import DeckError, Invalid, LeftOut, Unfinished
+from lspdeck.present.words import name_some
 from lspdeck.routing.choice import choose
 from lspdeck.workspace.paths import is_inside
 from lspdeck.workspace.text import Source
@@ -32,15 +32,15 @@ async def changed(job: Job) -> None:
 
 
 async def baseline(job: Job) -> None:
-    caller = job.parts.callers.get(job.request.caller)
+    caller = job.caller
     async with caller.reporting:
         if not caller.has_baseline:
             await History(job, caller).take_baseline()
 
 
-async def report_on(job: Job, edits: Iterable[Edit]) -> Answer:
+async def report_on(job: Job, edits: Iterable[Revision]) -> Answer:
     """The report that ends an edit of ours. Its `before` texts stand in where no earlier state is known."""
-    caller, own = job.parts.callers.get(job.request.caller), job.answer
+    caller, own = job.caller, job.answer
     job.answer = report = Answer()
     try:
         async with asyncio.timeout(job.seconds_left + 0.1):
@@ -57,9 +57,9 @@ async def report_on(job: Job, edits: Iterable[Edit]) -> Answer:
 
 
 async def _report(
-    job: Job, named: list[str] | None, must_serve: list[str], fallback: Iterable[Edit] = ()
+    job: Job, named: list[str] | None, must_serve: list[str], fallback: Iterable[Revision] = ()
 ) -> None:
-    caller = job.parts.callers.get(job.request.caller)
+    caller = job.caller
     async with caller.reporting:
         history = History(job, caller)
         await history.begin()
@@ -74,7 +74,7 @@ class _Report:
         self._caller = caller
         self._history = history
         self._must_serve = must_serve
-        self._edits: dict[str, Edit] = {}
+        self._edits: dict[str, Revision] = {}
         self._checks: dict[str, FileCheck] = {}
         self._unfollowed = False
 
@@ -143,7 +143,7 @@ class _Report:
         """A project's settings reach every file, and no server can be shown their earlier text."""
         job, known = self._job, []
         for path, edit in self._edits.items():
-            names = {spec.id for spec in job.settings.ranked if not spec.disabled and restarts_on(spec, path)}
+            names = {spec.id for spec in job.settings.ranked if not spec.disabled and spec.restarts_on(path)}
             is_change = edit.before is not None and bool(names)
             if is_change and names & {key.server for key in await job.parts.territories.of(job.facts, bool)}:
                 known += [file for file, by_server in self._caller.known.items() if names & by_server.keys()]
@@ -218,7 +218,7 @@ class _Report:
         ]
         for path, edit in self._edits.items():
             if path in caller.pending or edit.now is None:
-                verdict.carry_over(edit)
+                verdict.forget(edit)
             if not (self._unfollowed and self._is_checked_as_a_whole(path)):
                 self._history.settle(edit)
         if not caller.pending:

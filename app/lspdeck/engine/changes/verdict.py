@@ -4,12 +4,12 @@ import os
 from dataclasses import replace
 
 from lspdeck.client.checkers.strategies import CHECKERS
-from lspdeck.engine.callers import Caller
-from lspdeck.engine.changes.history import Edit
-from lspdeck.engine.changes.importers import imports_of
+from lspdeck.engine.asking.checking import FileCheck
+from lspdeck.engine.changes.history import Revision
 from lspdeck.engine.changes.matching import compare, find_moves
-from lspdeck.engine.checking import FileCheck
 from lspdeck.engine.job import Job
+from lspdeck.engine.languages.imports import imports_of
+from lspdeck.engine.parts.callers import Caller
 from lspdeck.model.answer import Answer, Diagnostic
 from lspdeck.workspace.text import WORD, Source
 
@@ -17,7 +17,7 @@ MOST_LISTED = 50
 
 
 class Verdict:
-    def __init__(self, job: Job, caller: Caller, edits: dict[str, Edit]) -> None:
+    def __init__(self, job: Job, caller: Caller, edits: dict[str, Revision]) -> None:
         self.unknown: list[str] = []
         """Files with problems whose earlier state could not be had."""
         self._job = job
@@ -67,7 +67,7 @@ class Verdict:
         answer.diagnostics, answer.omitted = listed[:MOST_LISTED], max(len(listed) - MOST_LISTED, 0)
         answer.fixed, answer.older, answer.checked = fixed, older, len(checks)
 
-    def carry_over(self, edit: Edit) -> None:
+    def forget(self, edit: Revision) -> None:
         """What was known of an unchecked file's old text does not fit its new one; a replay stands in."""
         self._caller.known.pop(edit.path, None)
 

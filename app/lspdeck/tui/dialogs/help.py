@@ -7,8 +7,6 @@ from textual.binding import Binding, BindingType
 
 from lspdeck.present.status import MARKS
 from lspdeck.tui.dialogs.dialog import Dialog
-from lspdeck.tui.panes.pane import Pane
-from lspdeck.tui.reference import described_keys, general_sections, pane_section
 from lspdeck.tui.text import KEY, STYLES, Paragraph, cell, plain, sections
 from lspdeck.tui.widgets.reader import Reader
 
@@ -24,14 +22,15 @@ _MEANINGS = {
 class Help(Dialog[None]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,question_mark,q", "close", "Close")]
 
-    def __init__(self, pane: type[Pane]) -> None:
+    def __init__(self, keys: list[tuple[str, list[tuple[str, str]]]]) -> None:
+        """By section: the keys, and what they do."""
         super().__init__("Keys")
-        self._sections = [pane_section(pane), *general_sections()]
+        self._sections = keys
 
     def body(self) -> ComposeResult:
         parts: list[tuple[str, list[Paragraph]]] = [
-            (title, [(cell(keys, _LEAD, KEY), plain(effect)) for keys, effect in described_keys(owners)])
-            for title, owners in self._sections
+            (title, [(cell(keys, _LEAD, KEY), plain(effect)) for keys, effect in described])
+            for title, described in self._sections
         ]
         marks: list[Paragraph] = [
             (cell(f"{mark} {colour}", _LEAD, STYLES[colour]), plain(_MEANINGS[state]))

@@ -8,11 +8,11 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 
 from lspdeck.model.events import Call
-from lspdeck.present.words import count
+from lspdeck.present.words import count, milliseconds
 from lspdeck.tui.columns import arguments, call_heads, call_line, outcome_style, who
 from lspdeck.tui.live import Live
 from lspdeck.tui.panes.pane import Pane
-from lspdeck.tui.text import BAD, MUTED, STYLES, WARNING, hint, milliseconds, plain
+from lspdeck.tui.text import BAD, MUTED, STYLES, WARNING, hint, plain
 from lspdeck.tui.themes import stylesheet
 from lspdeck.tui.widgets.lines import set_caption, set_title
 from lspdeck.tui.widgets.listing import Listing

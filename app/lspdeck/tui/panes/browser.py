@@ -18,7 +18,7 @@ from lspdeck.tui.widgets.lines import set_caption
 from lspdeck.tui.widgets.outline import Outline
 from lspdeck.tui.widgets.results import Results, hits_of, place_of
 from lspdeck.tui.widgets.rows import Rows
-from lspdeck.tui.widgets.source import Place, SourceView
+from lspdeck.tui.widgets.source import SourceView, Spot
 
 _JUMPING = ("definition", "type-definition", "implementation")
 _PATIENCE_SECS = 0.2
@@ -35,7 +35,7 @@ class Browser(Pane):
         self.source = SourceView(live.workspace, id="source")
         self.results = Results()
         self.outline = Outline(live)
-        self.jumps: list[Place | None] = []
+        self.jumps: list[Spot | None] = []
         """Where each jump, and each list of results, began."""
         self._usable: object = None
         self.source.placeholder = [
@@ -49,7 +49,7 @@ class Browser(Pane):
         yield Horizontal(self.source, self.outline, id="main")
         yield self.results
 
-    def open(self, subject: Place) -> None:
+    def open(self, subject: Spot) -> None:
         self.jump(subject)
         self.jumps.clear()
 
@@ -58,7 +58,7 @@ class Browser(Pane):
         self.workers.cancel_group(self, "question")
         super().leave()
 
-    def here(self) -> Place:
+    def here(self) -> Spot:
         self.reread()
         if self.source.place is None:
             raise Unavailable("no file is open; f picks one")
@@ -80,7 +80,7 @@ class Browser(Pane):
             self._survey()
         self._usable = usable
 
-    def jump(self, place: Place) -> None:
+    def jump(self, place: Spot) -> None:
         if self.source.place not in (None, place):
             self.jumps.append(self.source.place)
         self._close_results()
@@ -153,7 +153,7 @@ class Browser(Pane):
         self.results.display = False
         self.refresh_bindings()
 
-    def _visit(self, place: Place) -> None:
+    def _visit(self, place: Spot) -> None:
         other_file = place.path != self.source.path
         if not other_file:
             self.reread()

@@ -10,9 +10,10 @@ from textual.content import Content
 
 from lspdeck.install.needs import manual_command
 from lspdeck.model.errors import DeckError
-from lspdeck.model.server import ServerSpec
+from lspdeck.model.server import Listed, ServerSpec
 from lspdeck.present.installs import mark, tags
-from lspdeck.routing.listing import Listed, list_servers
+from lspdeck.present.words import homely
+from lspdeck.routing.listing import list_servers
 from lspdeck.tui.advice import how_to_install
 from lspdeck.tui.live import Live
 from lspdeck.tui.panes.servers import Server, ServerPane
@@ -27,7 +28,6 @@ from lspdeck.tui.text import (
     cell,
     facts,
     hint,
-    homely,
     plain,
     sections,
     spread,

@@ -8,12 +8,12 @@ from typing import ClassVar
 from textual.binding import Binding, BindingType
 
 from lspdeck.model.errors import Unavailable
-from lspdeck.tui.dialogs import edits
 from lspdeck.tui.dialogs.dialog import Prompt
 from lspdeck.tui.dialogs.picker import Picker
 from lspdeck.tui.editor import open_editor
+from lspdeck.tui.panes import editing
 from lspdeck.tui.panes.browser import Browser
-from lspdeck.tui.widgets.source import Place, SourceView
+from lspdeck.tui.widgets.source import SourceView, Spot
 from lspdeck.workspace.paths import resolve_path, shown_path
 
 _TARGET_FORMS = "A NAME, a LINE of this file, FILE:LINE:COL, FILE:LINE:NAME or FILE::Class.method"
@@ -76,7 +76,7 @@ class ExplorePane(Browser):
         self.work(partial(self.question, "why", "", file=self.here().path), group="question")
 
     def action_change(self, operation: str) -> None:
-        self.work(edits.FLOWS[operation], self)
+        self.work(editing.FLOWS[operation], self)
 
     def action_follow(self) -> None:
         if self.results.rows.has_focus:
@@ -84,7 +84,7 @@ class ExplorePane(Browser):
             self.screen.set_focus(self.source)
         elif self.outline.rows.has_focus and (symbol := self.outline.rows.selected):
             self.outline.listing.action_clear()
-            self.jump(Place(symbol.path, symbol.line, symbol.column))
+            self.jump(Spot(symbol.path, symbol.line, symbol.column))
         elif self.source.place:
             self.action_ask("definition")
         else:
@@ -124,7 +124,7 @@ class ExplorePane(Browser):
         picker = Picker("Open a file", None)
         self.work(self._list_files, picker, group="files")
         if path := await self.app.push_screen_wait(picker):
-            self.jump(Place(path))
+            self.jump(Spot(path))
 
     async def _list_files(self, picker: Picker) -> None:
         answer = await self.live.ask("files")
@@ -142,7 +142,7 @@ class ExplorePane(Browser):
             await self.question("definition", target, target=target)
             return
         self.jump(
-            Place(shown_path(path, self.live.workspace), int(parts["line"] or 1), int(parts["column"] or 1))
+            Spot(shown_path(path, self.live.workspace), int(parts["line"] or 1), int(parts["column"] or 1))
         )
         if parts["name"] and not self.source.find_word(parts["name"]):
             raise Unavailable(f"{parts['name']} does not occur on line {parts['line']} of {file}")

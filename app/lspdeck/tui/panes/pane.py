@@ -17,11 +17,11 @@ from textual.worker import WorkType
 
 from lspdeck.model.errors import Failed
 from lspdeck.present.safe import visible
+from lspdeck.present.words import homely
 from lspdeck.state.folders import state_folder
 from lspdeck.state.stored import write_private
 from lspdeck.tui.guard import Guarded
 from lspdeck.tui.live import Live, Topic
-from lspdeck.tui.text import homely
 
 Given = TypeVarTuple("Given")
 

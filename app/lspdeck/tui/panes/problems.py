@@ -23,7 +23,7 @@ from lspdeck.tui.widgets.lines import set_caption, set_title
 from lspdeck.tui.widgets.listing import Listing
 from lspdeck.tui.widgets.reader import reading_panel
 from lspdeck.tui.widgets.rows import Rows
-from lspdeck.tui.widgets.source import Place, SourceView
+from lspdeck.tui.widgets.source import SourceView, Spot
 
 _WORKSPACE_CHECK_SECS = 600
 
@@ -80,7 +80,7 @@ class ProblemsPane(Pane):
 
     def action_explore(self) -> None:
         if found := self.rows.selected:
-            self.post_message(Go("explore", Place(found.path, found.line, found.column)))
+            self.post_message(Go("explore", Spot(found.path, found.line, found.column)))
 
     def action_edit(self) -> None:
         if found := self.rows.selected:
@@ -171,7 +171,7 @@ class ProblemsPane(Pane):
             set_title(self.message, plain(found.severity, STYLES[SEVERITIES[found.severity][1]]))
             set_caption(self.message, plain(" · ".join(filter(None, [found.source, found.code]))))
             self.message.show([line for line in lines_of(found.message[:4000]) if line], from_top=True)
-            self.source.visit(Place(found.path, found.line, found.column))
+            self.source.visit(Spot(found.path, found.line, found.column))
             self.source.mark(self.live.problems.get(found.path, ()))
 
 

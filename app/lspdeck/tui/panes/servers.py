@@ -83,22 +83,22 @@ class ServerPane(Pane):
         self.app.push_screen(Checks(facts, specs))
 
     def action_trust(self) -> None:
-        from lspdeck.tui.dialogs import setup
+        from lspdeck.tui.panes import setup
 
         self.work(setup.change_trust, self)
 
     def action_install(self) -> None:
-        from lspdeck.tui.dialogs import setup
+        from lspdeck.tui.panes import setup
 
         self.work(setup.install, self, self._spec())
 
     def action_uninstall(self) -> None:
-        from lspdeck.tui.dialogs import setup
+        from lspdeck.tui.panes import setup
 
         self.work(setup.uninstall, self, self._spec())
 
     def action_disable(self) -> None:
-        from lspdeck.tui.dialogs import setup
+        from lspdeck.tui.panes import setup
 
         setup.toggle_disabled(self, self._spec())
 
@@ -115,7 +115,7 @@ async def control(pane: Pane, operation: str, server: Server) -> None:
     """Start, stop or restart. The card shows the effect, so only a refusal needs words."""
     row = pane.live.row_of(*server)
     if operation != "stop" and row and row.needs_trust:
-        from lspdeck.tui.dialogs import setup
+        from lspdeck.tui.panes import setup
 
         await setup.change_trust(pane)
         if not pane.live.facts().settings.trusted:

@@ -14,25 +14,11 @@ from lspdeck.model.errors import Unavailable
 from lspdeck.model.inspection import Exchange, Traffic
 from lspdeck.model.limits import TRAFFIC_ENTRIES
 from lspdeck.model.plain import to_plain
-from lspdeck.present.inspection import clock
-from lspdeck.present.words import count
+from lspdeck.present.words import clock, count, milliseconds
 from lspdeck.tui.live import Live
 from lspdeck.tui.panes.pane import Pane
 from lspdeck.tui.panes.servers import Server
-from lspdeck.tui.text import (
-    BAD,
-    BLANK,
-    GOOD,
-    MUTED,
-    WARNING,
-    cell,
-    ending_of,
-    fit,
-    hint,
-    milliseconds,
-    plain,
-    sections,
-)
+from lspdeck.tui.text import BAD, BLANK, GOOD, MUTED, WARNING, cell, ending_of, fit, hint, plain, sections
 from lspdeck.tui.widgets.highlight import highlighted
 from lspdeck.tui.widgets.lines import set_caption, set_title
 from lspdeck.tui.widgets.listing import Listing

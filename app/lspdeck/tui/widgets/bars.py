@@ -10,8 +10,9 @@ from textual.screen import Screen
 from textual.style import Style
 from textual.widget import Widget
 
+from lspdeck.present.words import homely
 from lspdeck.tui.guard import Guarded
-from lspdeck.tui.text import BAD, BLANK, KEY, MUTED, WARNING, homely, plain, spread
+from lspdeck.tui.text import BAD, BLANK, KEY, MUTED, WARNING, plain, spread
 
 TABS = ("status", "catalog", "problems", "explore", "activity")
 _KEY_NAMES = {

@@ -15,7 +15,7 @@ from lspdeck.tui.text import BLANK, MUTED, WARNING, Paragraph, cell, hanging, in
 from lspdeck.tui.widgets.highlight import highlighted
 from lspdeck.tui.widgets.reader import Reader
 from lspdeck.tui.widgets.rows import Rows
-from lspdeck.tui.widgets.source import Place, whole_word
+from lspdeck.tui.widgets.source import Spot, whole_word
 
 _PICKED_OUT = "bold $text-warning"
 _FENCE = re.compile(r"^```(\S*)[^\n]*\n(.*?)^```[ \t]*$", re.MULTILINE | re.DOTALL)
@@ -77,8 +77,8 @@ class Results(Vertical):
         return cell(f"{hit.line:>5}", 5, MUTED) + name + source
 
 
-def place_of(hit: Location) -> Place:
-    return Place(hit.path, hit.line, hit.column)
+def place_of(hit: Location) -> Spot:
+    return Spot(hit.path, hit.line, hit.column)
 
 
 def hits_of(answer: Answer) -> list[Location]:

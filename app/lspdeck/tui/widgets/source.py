@@ -21,15 +21,15 @@ from lspdeck.model.errors import DeckError
 from lspdeck.present.problems import SEVERITIES
 from lspdeck.tui.text import BAD, FAINT, STYLES, plain, printable
 from lspdeck.tui.widgets.lines import Lines
-from lspdeck.workspace.text import read_source
+from lspdeck.workspace.paths import stamp_of
+from lspdeck.workspace.text import WORD, read_source
 
-WORD = re.compile(r"[\w$]+")
 _COLOURED_CHARACTERS = 1_000_000
 _COLOURED_LINE_CHARACTERS = 5000
 _SLICE_SECS = 0.004
 
 
-class Place(NamedTuple):
+class Spot(NamedTuple):
     """Counted from 1, with the path as answers print it."""
 
     path: str
@@ -67,8 +67,8 @@ class SourceView(Lines):
         self._wanted_index = self._left = 0
 
     @property
-    def place(self) -> Place | None:
-        return Place(self.path, self.row + 1, self.index + 1) if self.path and self.lines else None
+    def place(self) -> Spot | None:
+        return Spot(self.path, self.row + 1, self.index + 1) if self.path and self.lines else None
 
     @property
     def word(self) -> str:
@@ -79,7 +79,7 @@ class SourceView(Lines):
     def problems_here(self) -> list[Diagnostic]:
         return self._problems.get(self.row, [])
 
-    def visit(self, place: Place) -> None:
+    def visit(self, place: Spot) -> None:
         if place.path != self.path:
             self.path, self._stamp, self._problems = place.path, None, {}
             self.border_title = plain(place.path)
@@ -95,7 +95,7 @@ class SourceView(Lines):
         if self.path is None:
             return False
         path = os.path.join(self._workspace, self.path)
-        if (stamp := _stamp(path)) == self._stamp:
+        if (stamp := stamp_of(path)) == self._stamp:
             return False
         self._stamp, self._spans = stamp, []
         try:
@@ -230,14 +230,6 @@ class SourceView(Lines):
 
 def whole_word(word: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![\w$]){re.escape(word)}(?![\w$])")
-
-
-def _stamp(path: str) -> tuple[int, ...]:
-    try:
-        status = os.stat(path)
-    except (OSError, ValueError):
-        return ()
-    return status.st_ctime_ns, status.st_size, status.st_ino
 
 
 def _drawn(text: str, spans: list[Span]) -> Content:

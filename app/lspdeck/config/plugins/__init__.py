@@ -1,0 +1,1 @@
+"""Servers that come from plugins, and the marketplaces that list those."""

@@ -1,0 +1,1 @@
+"""The little that lspdeck itself knows of languages and their projects."""

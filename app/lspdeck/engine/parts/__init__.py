@@ -1,0 +1,1 @@
+"""The long-lived parts of one workspace's engine."""
