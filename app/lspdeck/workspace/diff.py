@@ -1,20 +1,20 @@
 """An edit as a patch in git's format."""
 
 import base64
-import difflib
 import hashlib
-import io
 import os
 import re
 import string
 import zlib
 
 from lspdeck.config.checkouts import repository_top
+from lspdeck.workspace.alignment import Alignment
 from lspdeck.workspace.entries import Change, Entry, file_changes
 from lspdeck.workspace.paths import shown_path
 
 # Bytes that are not UTF-8, and control characters that a terminal would act on.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\udc80-\udcff]")
+_LINE = re.compile(r".*\n|.+")
 _LENGTH_LETTERS = " " + string.ascii_uppercase + string.ascii_lowercase
 
 
@@ -54,9 +54,19 @@ def _patch(change: Change, top: str) -> str:
 
 def _hunks(old: bytes, new: bytes) -> str:
     """To git, only a line feed ends a line."""
-    lines = difflib.diff_bytes(difflib.unified_diff, io.BytesIO(old).readlines(), io.BytesIO(new).readlines())
-    ended = [line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n" for line in lines]
-    return b"".join(ended[2:]).decode("utf-8", "surrogateescape")
+    before, after = (_LINE.findall(data.decode("utf-8", "surrogateescape")) for data in (old, new))
+    lines = []
+    for hunk in Alignment(before, after).get_grouped_opcodes():
+        (_, old_start, _, new_start, _), (_, _, old_end, _, new_end) = hunk[0], hunk[-1]
+        lines.append(f"@@ -{_extent(old_start, old_end)} +{_extent(new_start, new_end)} @@\n")
+        for tag, a, b, c, d in hunk:
+            lines += [(" " if tag == "equal" else "-") + line for line in before[a:b]]
+            lines += ["+" + line for line in after[c:d] if tag != "equal"]
+    return "".join(line if line[-1] == "\n" else line + "\n\\ No newline at end of file\n" for line in lines)
+
+
+def _extent(start: int, end: int) -> str:
+    return str(end) if end - start == 1 else f"{start + (end > start)},{end - start}"
 
 
 def _binary(before: Entry | None, after: Entry | None) -> str:

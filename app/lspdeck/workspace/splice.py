@@ -3,11 +3,11 @@
 import codecs
 import re
 from collections.abc import Iterable
-from difflib import SequenceMatcher
 from itertools import accumulate
 from typing import NamedTuple
 
 from lspdeck.model.errors import Refused
+from lspdeck.workspace.alignment import Alignment
 from lspdeck.workspace.text import LINE_BREAK, Source
 
 _NOT_UTF8 = re.compile("[\ud800-\udfff]")
@@ -51,7 +51,7 @@ def _with_endings(new: str, old: str, nearest: str) -> str:
     old_endings = LINE_BREAK.findall(old)
     endings = [nearest] * len(lines)
     if len(set(old_endings)) > 1:
-        matcher = SequenceMatcher(None, LINE_BREAK.split(old)[:-1], lines)
+        matcher = Alignment(LINE_BREAK.split(old)[:-1], lines)
         for _, old_start, _, start, end in matcher.get_opcodes():
             for step in range(end - start):
                 endings[start + step] = old_endings[min(old_start + step, len(old_endings) - 1)]

@@ -3,14 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable
-from difflib import SequenceMatcher
 
 from lspdeck.engine.changes.history import Revision
 from lspdeck.model.answer import Diagnostic
+from lspdeck.workspace.alignment import Alignment
 
 _LINE_IN_MESSAGE = re.compile(r"(line |:)\d+")
-# Past this many differing lines the comparison is quadratic, and the lines' own text has to do.
-_MOST_LINES_TO_ALIGN = 5000
 _MOST_PAIRS = 40_000
 
 
@@ -71,20 +69,9 @@ def _unmatched(
 
 def _align(old: list[str], new: list[str]) -> tuple[dict[int, Hashable], dict[int, Hashable]]:
     """For the lines of each version, a label that is equal where they correspond."""
-    head = next(
-        (index for index, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), min(len(old), len(new))
-    )
-    rests = list(zip(reversed(old[head:]), reversed(new[head:]), strict=False))
-    tail = next((index for index, (a, b) in enumerate(rests) if a != b), len(rests))
-    old_end, new_end = len(old) - tail, len(new) - tail
-    stretches = [("equal", 0, head, 0, head), ("equal", old_end, len(old), new_end, len(new))]
-    if max(old_end, new_end) - head <= _MOST_LINES_TO_ALIGN:
-        opcodes = SequenceMatcher(None, old[head:old_end], new[head:new_end]).get_opcodes()
-        stretches += [(tag, a + head, b + head, c + head, d + head) for tag, a, b, c, d in opcodes]
-
     old_spots: dict[int, Hashable] = {}
     new_spots: dict[int, Hashable] = {}
-    for number, (tag, a, b, c, d) in enumerate(stretches):
+    for number, (tag, a, b, c, d) in enumerate(Alignment(old, new).get_opcodes()):
         for spots, start, end in ((old_spots, a, b), (new_spots, c, d)):
             spots.update(
                 {line: (number, line - start if tag == "equal" else None) for line in range(start, end)}
