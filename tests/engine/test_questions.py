@@ -13,6 +13,7 @@ from lspdeck.model import limits
 from lspdeck.model.errors import Invalid
 from lspdeck.model.events import ProblemsChanged
 from tests.support.deck import configure, use_server
+from tests.support.files import write
 from tests.support.languages import GO, PYTHON, TYPESCRIPT
 from tests.support.scripted import scripted
 
@@ -290,3 +291,14 @@ async def test_watchers_hear_of_problems_as_files_change(deck):
     event = await anext(event async for event in events if isinstance(event, ProblemsChanged))
     assert (event.path, len(event.diagnostics)) == ("shop/user0.py", 1)
     assert (await deck.complete("problems")).diagnostics == event.diagnostics
+
+
+async def test_a_folder_outside_the_workspace_that_is_too_large_is_not_called_clean(
+    deck, tmp_path, monkeypatch
+):
+    use_server("ty")
+    outside = write(tmp_path / "outside", {f"m{number}.py": "" for number in range(20)})
+    monkeypatch.setattr(limits, "WORKSPACE_FILES", 10)
+    answer = await deck.ask("diagnostics", paths=[str(outside)])
+    assert answer.outcome == "partial"
+    assert "only 10 of its files" in " ".join(answer.notes)

@@ -4,6 +4,7 @@ import os
 import shutil
 import tempfile
 from contextlib import suppress
+from fnmatch import fnmatchcase
 from pathlib import Path
 from unittest import mock
 
@@ -12,6 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lspdeck.workspace.feed import Feed
+from lspdeck.workspace.ignore import Rules
 from lspdeck.workspace.watches import Watcher
 from tests.support.files import git, write
 
@@ -115,3 +117,16 @@ def test_the_files_are_those_that_git_does_not_ignore(repository, top, nested):
     assert feed.files() == sorted(f"{repository}/{name}" for name in expected)
     everything = [str(path) for path in repository.rglob("*") if path.is_file()]
     assert sorted(path for path in everything if not feed.is_ignored(path)) == feed.files()
+
+
+@given(st.text("ab*?", min_size=1, max_size=8), st.text("ab", min_size=1, max_size=8))
+def test_stars_match_as_in_a_shell(pattern, name):
+    with tempfile.TemporaryDirectory() as folder:
+        rules = Rules().adding(str(write(folder, {".gitignore": pattern})))
+    assert rules.ignores(f"{folder}/{name}") == fnmatchcase(name, pattern)
+
+
+def test_a_pattern_of_many_stars_does_not_hang(root):
+    rules = Rules().adding(str(write(root, {".gitignore": "*a" * 40 + "*[bc]"})))
+    assert not rules.ignores(f"{root}/{'a' * 200}")
+    assert rules.ignores(f"{root}/{'a' * 200}c")

@@ -29,6 +29,8 @@ BUILD_OUTPUT = re.compile(
 
 # `/**/name` and `**/name` mean the same as `name`.
 _AT_ANY_DEPTH = re.compile(r"/?(?:\*\*/)+([^/]+)")
+# In a pattern's expression: a star, and what stands between it and the next star of the same name.
+_BETWEEN_STARS = re.compile(r"\[\^/\]\*((?:\\.|\[[^\]]+\]|[^/(\[\\])+?)(?=\[\^/\]\*)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,6 +130,8 @@ def _parse(line: str) -> _Pattern | None:
         regex, _ = GitIgnoreBasicPattern.pattern_to_regex(
             "/" + re.sub(r"\*+", "*", glob) if by_name else glob
         )
+        # The first place where such a piece fits is as good as any, and trying all takes exponential time.
+        regex = regex and _BETWEEN_STARS.sub(r"(?>[^/]*?\1)", regex)
         return _Pattern(re.compile(regex), ignores, by_name, folders_only) if regex else None
     except (ValueError, re.error):
         return None  # Git passes over a malformed pattern too.

@@ -1,5 +1,6 @@
 """The `diagnostics` operation."""
 
+import asyncio
 import os
 from collections import Counter
 
@@ -18,7 +19,7 @@ async def diagnostics(job: Job) -> None:
     folders = [path for path in paths if os.path.isdir(path)]
     named = [job.source(path).path for path in paths if path not in folders]
     if paths:
-        found = [path for folder in folders for path in _source_files(job, folder)]
+        found = [path for folder in folders for path in await _source_files(job, folder)]
     else:
         found = sorted(path for path in job.parts.problems.seen if os.path.isfile(path))
     job.answer.checked, job.answer.diagnostics = 0, []
@@ -30,8 +31,6 @@ async def diagnostics(job: Job) -> None:
         history = History(job, job.caller)
         for path in named:
             history.glimpse(path, job.disk.read(path))
-    if folders and job.disk.feed.truncated:
-        job.answer.weaken(job.disk.feed.truncated)
 
 
 async def check_into_answer(job: Job, named: list[str], found: list[str] | None = None) -> None:
@@ -53,17 +52,20 @@ async def check_into_answer(job: Job, named: list[str], found: list[str] | None 
         answer.note(_describe_unserved(unserved))
 
 
-def _source_files(job: Job, folder: str) -> list[str]:
+async def _source_files(job: Job, folder: str) -> list[str]:
     if job.disk.feed.is_ignored(folder):
         # The caller named it, so the workspace's reasons to leave it out do not count.
         feed = Feed(folder)
         try:
-            feed.start()
+            await asyncio.to_thread(feed.start)
             files = feed.files()
         finally:
             feed.close()
     else:
-        files = job.disk.feed.files_below(folder)
+        feed = job.disk.feed
+        files = feed.files_below(folder)
+    if feed.truncated:
+        job.answer.weaken(feed.truncated)
     return [path for path in files if matching_ranks(job.facts, os.path.basename(path))]
 
 
