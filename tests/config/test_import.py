@@ -257,3 +257,9 @@ def test_what_cannot_be_honoured_is_refused_by_name_and_nothing_is_written(root,
     with pytest.raises(Invalid, match=message):
         run_import(root, {"lsp": block})
     assert file.read_text() == "# mine\n"
+
+
+def test_a_server_goes_ahead_of_the_built_in_entry_for_the_same_program(root):
+    run_import(root, {"lsp": {"mine": {"command": ["gopls", "-rpc.trace"], "extensions": [".go"]}}})
+    order = [spec.id for spec in settings_of(root).ranked]
+    assert order.index("mine") < order.index("gopls")

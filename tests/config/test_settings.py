@@ -194,3 +194,22 @@ def test_the_schema_accepts_the_catalog_and_refuses_unknown_keys():
     assert entries.keys() == load_catalog().keys()
     validator.validate({"servers": entries})
     assert not validator.is_valid({"servers": {"gopls": {"comand": "x"}}})
+
+
+def test_tables_are_laid_over_the_catalog_and_over_each_other(root):
+    configure('[servers.yamlls]\nsettings.yaml.keyOrdering = true\n[servers.clangd]\nlanguage_ids.h = "cpp"')
+    write(root, {".lspdeck.toml": "[servers.yamlls]\nsettings.yaml.format.enable = false"})
+    trust.grant(str(root))
+    settings = settings_of(root)
+    yaml = settings.server("yamlls").settings["yaml"]
+    assert (yaml["keyOrdering"], yaml["format"]["enable"], yaml["schemaStore"]["enable"]) == (
+        True,
+        False,
+        False,
+    )
+    assert [settings.server("clangd").language_id(name) for name in ("a.h", "a.cc")] == ["cpp", "cpp"]
+
+
+def test_required_flags_outlast_new_arguments_unless_those_name_them(root):
+    configure('[servers.clangd]\nargs = ["--rename-file-limit=9"]')
+    assert settings_of(root).server("clangd").all_args == ("--rename-file-limit=9", "--use-dirty-headers")

@@ -258,3 +258,11 @@ async def test_a_replay_leaves_the_server_with_the_disk(shop):
     assert await broken(shop) == USERS
     assert len(await shop.errors(*USERS)) == 2
     assert "c: int" in (await shop.complete("hover", target=f"{USERS[0]}:5:total")).text
+
+
+async def test_a_header_edit_is_seen_whatever_arguments_clangd_is_given(deck):
+    use_server("clangd", servers={"clangd": {"args": ["--header-insertion=never"]}})
+    deck.write({"l.h": "int f(int a);\n", "u.c": '#include "l.h"\nint g(void) { return f(1); }\n'})
+    commit_all(deck.root)
+    deck.replace("l.h", "int a", "int a, int b")
+    assert await broken(deck) == ["u.c"]

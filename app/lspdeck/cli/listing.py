@@ -86,7 +86,7 @@ def _catalog_json(row: Listed) -> dict[str, Any]:
         "aliases": spec.aliases,
         "homepage": spec.homepage,
         "alternative_commands": spec.alternative_commands,
-        "args": spec.args,
+        "args": spec.all_args,
         "language_ids": {kind: spec.language_id(kind) for kind in spec.file_types},
         "root_markers": spec.root_markers,
         "weight": spec.weight or 0,

@@ -13,7 +13,7 @@ from lspdeck.config.catalog import load_catalog
 from lspdeck.config.files import parse_toml, read_text
 from lspdeck.config.jsonc import parse_json
 from lspdeck.config.keys import SERVER_KEYS, SETTINGS_KEYS, Keys, Table
-from lspdeck.config.servers import bare_file_type, ids_by_name
+from lspdeck.config.servers import bare_file_type, builtin_running, ids_by_name
 from lspdeck.config.shapes import DEADLINE, FLAG, TEXT_TABLE, TEXTS, WORD, Shape, whole_number
 from lspdeck.model.errors import Invalid
 from lspdeck.model.nested import lookup
@@ -76,7 +76,7 @@ def translate_server(name: str, entry: Any, where: str, plugin_root: str) -> tup
     if adapter and adapter is builtin:
         del table["extends"]
     elif adapter and "adapter" in entry:
-        table.setdefault("weight", weight_ahead_of(adapter))
+        table.setdefault("weight", _weight_ahead_of(adapter))
     if "file_types" in table:
         table["file_types"] = list(dict.fromkeys(map(bare_file_type, table["file_types"])))
     if language := entry.get("documentLanguageId") or entry.get("language"):
@@ -86,10 +86,18 @@ def translate_server(name: str, entry: Any, where: str, plugin_root: str) -> tup
             table["file_types"] = list(types)
         if base is None or "file_types" in table or entry.get("documentLanguageId"):
             table["language_ids"] = dict.fromkeys(types, language)
+    if not builtin and (twin := builtin_twin(table)):
+        table.setdefault("weight", _weight_ahead_of(twin))
     return server_id, _expand(table, where, plugin_root)
 
 
-def weight_ahead_of(spec: ServerSpec) -> int:
+def builtin_twin(table: Table) -> ServerSpec | None:
+    """The built-in entry that runs the same program for the same files, and would take them all."""
+    spec = builtin_running(table.get("command", ""))
+    return spec if spec and any(map(spec.file_type, table.get("file_types", ()))) else None
+
+
+def _weight_ahead_of(spec: ServerSpec) -> int:
     return (spec.weight or 0) + 1
 
 

@@ -66,9 +66,10 @@ SERVER_KEYS: Keys = {
     "command": (_COMMAND, "The program's name or path. It is never given to a shell."),
     "alternative_commands": (WORDS, "Other names that the same program is installed under."),
     "args": (TEXTS, "The program's arguments."),
+    "required_args": (TEXTS, "Flags that right answers need. Those that `args` lacks are added."),
     "tcp": (ADDRESS, "Connect to a running server at host:port instead of starting one."),
     "env": (TEXT_TABLE, "Added to the server's environment. The values are never shown."),
-    "settings": (JSON_TABLE, "The server's workspace configuration."),
+    "settings": (JSON_TABLE, "The server's workspace configuration, laid over the catalog's."),
     "init_options": (JSON_TABLE, "Sent with `initialize`. Replaces the built-in options wholesale."),
     "workspace_folder": (WORD, "The folder announced to the server, in place of its root."),
     "toolchain": (

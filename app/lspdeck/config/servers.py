@@ -8,6 +8,7 @@ from typing import NamedTuple
 from lspdeck.config.catalog import load_catalog
 from lspdeck.config.keys import NAME, SERVER_KEYS, Table, check_table
 from lspdeck.model.errors import Invalid
+from lspdeck.model.nested import merged
 from lspdeck.model.server import ServerSpec
 from lspdeck.model.spelling import suggestion
 
@@ -15,6 +16,8 @@ from lspdeck.model.spelling import suggestion
 _IDENTITY: Table = {"name": "", "aliases": (), "weight": None, "disabled": False}
 # What an entry does not take from a built-in one that merely runs the same program.
 _ROLE: Table = {"file_types": (), "root_markers": (), "args": (), "diagnostics_only": False}
+# The catalog switches checks on and downloads off in these, which one more value must not undo.
+_LAID_OVER = ("settings", "env", "language_ids")
 
 
 class Layer(NamedTuple):
@@ -38,7 +41,7 @@ def merge_servers(layers: Iterable[Layer]) -> dict[str, ServerSpec]:
 
     def override(server_id: str, values: Table, file: str) -> None:
         entry = overrides.setdefault(server_id, _Override({}, {}))
-        entry.values.update(values)
+        entry.values.update(_laid_over(entry.values, values))
         entry.sources.update(dict.fromkeys(values, file))
 
     for layer in layers:
@@ -115,10 +118,16 @@ def _first_draft(server_id: str, values: Table) -> ServerSpec:
     return replace(known, **_IDENTITY, **_ROLE, id=server_id, strict=bool(values.get("root_markers")))
 
 
+def _laid_over(beneath: Table, values: Table) -> Table:
+    return values | {key: merged(beneath.get(key, {}), values[key]) for key in _LAID_OVER if key in values}
+
+
 def _apply(base: ServerSpec, values: Table, sources: dict[str, str]) -> ServerSpec:
     if values.get("command", base.command) != base.command:
         base = replace(base, alternative_commands=())
-    spec = replace(base, **values, sources=sources)
+    spec = replace(
+        base, **_laid_over({key: getattr(base, key) for key in _LAID_OVER}, values), sources=sources
+    )
     for key, present in (("command (or tcp)", spec.command or spec.tcp), ("file_types", spec.file_types)):
         if not present:
             file = sources.get("file_types") or next(iter(sources.values()))

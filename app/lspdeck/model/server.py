@@ -60,6 +60,8 @@ class ServerSpec:
     command: str = ""
     alternative_commands: tuple[str, ...] = ()
     args: tuple[str, ...] = ()
+    required_args: tuple[str, ...] = ()
+    """Flags without which its answers are wrong, and which an override of `args` therefore keeps."""
     tcp: str | None = None
     env: dict[str, str] = field(default_factory=dict)
     settings: dict[str, Any] = field(default_factory=dict)
@@ -111,6 +113,11 @@ class ServerSpec:
     install: tuple[Recipe, ...] = ()
     version_args: tuple[str, ...] = ("--version",)
     causes: tuple[Cause, ...] = ()
+
+    @property
+    def all_args(self) -> tuple[str, ...]:
+        given = {argument.partition("=")[0] for argument in self.args}
+        return *self.args, *(flag for flag in self.required_args if flag.partition("=")[0] not in given)
 
     def file_type(self, path: str) -> str | None:
         """The entry of `file_types` that this file has, by whole name or extension, in any letter case."""

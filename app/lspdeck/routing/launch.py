@@ -32,7 +32,7 @@ def plan_launch(facts: Facts, assignment: Assignment) -> Launch:
     return Launch(
         spec,
         root,
-        () if spec.tcp else (binary, *spec.args, *plan.args),
+        () if spec.tcp else (binary, *spec.all_args, *plan.args),
         init_options=merged(plan.init_options, spec.init_options),
         settings=merged(plan.settings, spec.settings),
         binary_stamp=tuple(number for path in plan.stamped for number in stamp_of(path)),

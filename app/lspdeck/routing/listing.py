@@ -37,7 +37,7 @@ def routing_notes(facts: Facts, server_ids: Iterable[str]) -> list[str]:
     return [
         f"{spec.id} routes after {', '.join(ahead)}; to prefer it, set weight = 100 under [servers.{spec.id}]"
         for spec in specs
-        if spec and spec.origin != "builtin" and (ahead := _rivals(facts, spec))
+        if spec and (ahead := _rivals(facts, spec))
     ]
 
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from lspdeck.config.catalog import load_catalog
-from lspdeck.config.foreign import translate_server, weight_ahead_of
+from lspdeck.config.foreign import builtin_twin, translate_server
 from lspdeck.config.keys import NAME, Table
 from lspdeck.config.plugins.copies import discard, new_folder
 from lspdeck.config.plugins.fetching import fetch
@@ -124,7 +124,7 @@ def _server(plugin: str, name: str, definition: Any, folder: str) -> tuple[str, 
     builtin = load_catalog().get(server_id)
     if "command" not in table:
         return server_id, table
-    same_program = builtin_running(table["command"])
+    same_program, twin = builtin_running(table["command"]), builtin_twin(table)
     table["command"] = (
         _own_file(folder, table["command"])
         or _own_file(f"{folder}/bin", table["command"])
@@ -134,12 +134,11 @@ def _server(plugin: str, name: str, definition: Any, folder: str) -> tuple[str, 
         table["args"] = [_own_file(folder, argument) or argument for argument in table["args"]]
     if builtin:
         if builtin is not same_program:
-            table.setdefault("args", [])
+            table = {"args": [], "required_args": []} | table
         # A plugin adds to what the built-in entry serves, and takes nothing away.
         table["file_types"] = list(dict.fromkeys([*builtin.file_types, *table.get("file_types", ())]))
-        table["language_ids"] = builtin.language_ids | table.get("language_ids", {})
-    elif same_program and any(map(same_program.file_type, table.get("file_types", ()))):
-        table = {"extends": same_program.id, "weight": weight_ahead_of(same_program), "strict": False} | table
+    elif twin:
+        table = {"extends": twin.id, "strict": False} | table
     return server_id, table
 
 

@@ -134,7 +134,7 @@ class CatalogPane(ServerPane):
         ] * spec.runs_project_code
         entry = facts(
             [
-                ("command", spec.tcp or shlex.join([spec.command, *spec.args])),
+                ("command", spec.tcp or shlex.join([spec.command, *spec.all_args])),
                 ("markers", ", ".join(spec.root_markers) + " (one is required)" * spec.strict or "none"),
                 ("weight", str(spec.weight or 0)),
                 ("shares with", ", ".join(sharing)),
