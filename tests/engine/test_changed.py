@@ -266,3 +266,12 @@ async def test_a_header_edit_is_seen_whatever_arguments_clangd_is_given(deck):
     commit_all(deck.root)
     deck.replace("l.h", "int a", "int a, int b")
     assert await broken(deck) == ["u.c"]
+
+
+async def test_a_dependent_outside_the_build_is_named(deck):
+    use_server("gopls")
+    files = {"go.mod": "module m\n\ngo 1.22\n", "a.go": "package m\n\nfunc F() {}\n"}
+    deck.write(files | {"b.go": "//go:build never\n\npackage m\n\nfunc G() { F() }\n"})
+    commit_all(deck.root)
+    deck.replace("a.go", "F()", "F(a int)")
+    assert "not checked: b.go" in (await deck.complete("changed")).notes[0]

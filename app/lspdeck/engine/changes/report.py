@@ -190,7 +190,9 @@ class _Report:
     def _is_expected(self, check: FileCheck) -> bool:
         lacks_a_server = isinstance(check.error, LeftOut) or choose(self._job.facts, check.path).missing
         is_edited_code = check.path in self._edits and not dialect_of(check.path).is_data
-        return check.path in self._must_serve or bool(is_edited_code and lacks_a_server)
+        # A server that is reloading can disown a file for a moment.
+        was_in_the_build = check.is_hopeless and check.path in self._caller.known
+        return check.path in self._must_serve or was_in_the_build or bool(is_edited_code and lacks_a_server)
 
     async def _learn_earlier_state(self, verdict: Verdict, checks: list[FileCheck]) -> None:
         """Show the servers the earlier texts, for the files whose earlier diagnostics are not known."""
@@ -230,6 +232,11 @@ class _Report:
                 raise next(check.error for check in checks if check.error)
         for gap in describe_gaps(job, checks):
             answer.weaken(gap)
+        disowned = [check for check in self._checks.values() if check.is_hopeless and not check.is_served]
+        for check in disowned:
+            caller.known.pop(check.path, None)
+        for gap in describe_gaps(job, [check for check in disowned if check not in checks]):
+            answer.note(gap)
         if verdict.unknown:
             names = name_some([job.shown(path) for path in verdict.unknown])
             answer.note(f"no earlier state is known, so all problems are listed for {names}")
