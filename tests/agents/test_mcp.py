@@ -10,6 +10,7 @@ from mcp import MCPError
 
 from lspdeck.host.proxy import Proxy
 from lspdeck.model.events import Call
+from lspdeck.state.artifacts import save_artifact
 from lspdeck.state.transcript import read_calls
 from tests.agents.support import Agent, call, connect, context, refusal
 from tests.support.deck import use_server
@@ -244,3 +245,28 @@ def test_a_client_that_stops_reading_ends_it_quietly(lspdeck, shop):
         server.stdin.flush()
         assert server.stderr.read() == ""
     assert server.returncode == 141
+
+
+@pytest.mark.parametrize(("mode", "not_found"), [("auto", -32602), ("legacy", -32002)])
+async def test_numbers_cursors_and_missing_resources_follow_the_specification(lspdeck, shop, mode, not_found):
+    async with connect(shop, mode=mode) as client:
+        place = {"operation": "hover", "file_path": "src/cart.py", "character": 5.0}
+        assert "total" in await call(client, "lsp", **place, line=5.0)
+        assert "must be of type integer" in await refusal(client, "lsp", **place, line=5.5)
+        assert {tool.annotations.open_world_hint for tool in (await client.list_tools()).tools} == {False}
+        with pytest.raises(MCPError, match="no such cursor"):
+            await client.list_tools(cursor="next")
+        with pytest.raises(MCPError) as missing:
+            await client.read_resource("artifact://000000000000")
+        assert missing.value.code == not_found
+
+
+async def test_a_subscriber_hears_of_an_artifact_that_another_process_saved(lspdeck, shop):
+    async with (
+        asyncio.timeout(PATIENCE_SECS),
+        connect(shop) as client,
+        client.listen(resources_list_changed=True) as subscription,
+    ):
+        saved = save_artifact(str(shop), "from the hook")
+        await anext(aiter(subscription))
+        assert [resource.uri for resource in (await client.list_resources()).resources] == [saved.uri]

@@ -81,6 +81,10 @@ def _checked(tool: Tool, given: dict[str, Any]) -> dict[str, Any]:
     # A model that has used one of the tools often carries its word for the file over to another.
     synonyms = {"file": "file_path"} if tool is LSP else {"file_path": "file"}
     given = {synonyms.get(name, name): value for name, value in given.items() if value is not None}
+    # To JSON Schema 3.0 is an integer, and some clients send every number so.
+    given |= {
+        name: int(value) for name, value in given.items() if type(value) is float and value.is_integer()
+    }
     for name, value in given.items():
         if name not in rows:
             raise Invalid(f"{tool.name} takes no {name[:80]}{suggestion(name, rows)}")

@@ -18,6 +18,7 @@ from mcp.server.subscriptions import (
     ResourcesListChanged,
     ToolsListChanged,
 )
+from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS
 
 from lspdeck.agents import calls, results
 from lspdeck.agents.conversation import latest_conversation
@@ -29,13 +30,16 @@ from lspdeck.model.errors import DeckError
 from lspdeck.model.events import Progress
 from lspdeck.model.request import OnProgress, Request
 from lspdeck.model.version import VERSION
-from lspdeck.state.artifacts import SCHEME, list_artifacts, read_artifact
+from lspdeck.state.artifacts import SCHEME, NotKept, artifacts_stamp, list_artifacts, read_artifact
 
 Context = ServerRequestContext[Any]
+Page = types.PaginatedRequestParams | None
 
-_SETTINGS_POLL_SECS = 1
+_POLL_SECS = 1
 _BASELINE_WAIT_SECS = 1
 _PLAIN_TEXT = "text/plain"
+# Since 2026, a resource that is not there counts as a bad parameter.
+_NOT_FOUND_BEFORE_2026 = -32002
 
 
 class ToolServer:
@@ -70,30 +74,39 @@ class ToolServer:
             stdio_server(*await open_pipes()) as (incoming, outgoing),
             asyncio.TaskGroup() as tasks,
         ):
-            following = tasks.create_task(self._follow_settings())
+            following = tasks.create_task(self._follow_lists())
             await server.run(incoming, outgoing, options)
             following.cancel()
 
     async def _greet(self, context: Context, _: object) -> None:
         self._initialized = context.session
 
-    async def _follow_settings(self) -> None:
-        was_enabled = self._toolbox.is_enabled()
+    async def _follow_lists(self) -> None:
+        """Settings and artifacts are also changed by other processes."""
+        was_enabled, artifacts = self._toolbox.is_enabled(), artifacts_stamp(self._workspace)
         while True:
-            await asyncio.sleep(_SETTINGS_POLL_SECS)
+            await asyncio.sleep(_POLL_SECS)
             if self._toolbox.is_enabled() != was_enabled:
                 was_enabled = not was_enabled
                 await self._subscribers.publish(ToolsListChanged())
                 if self._initialized:
                     await self._initialized.send_tool_list_changed()
+            if (stamp := artifacts_stamp(self._workspace)) != artifacts:
+                artifacts = stamp
+                await self._subscribers.publish(ResourcesListChanged())
 
-    async def _list_tools(self, context: Context, _: object) -> types.ListToolsResult:
-        tools = [types.Tool.model_validate(tool) for tool in self._toolbox.listing()]
-        # Once the model has its tools it may edit, and `changed` has to know what came before.
-        if tools and not self._baseline:
+    async def _take_baseline(self, context: Context) -> None:
+        """Once the model has its tools it may edit, and `changed` has to know what came before."""
+        if not self._baseline and self._toolbox.is_enabled():
             self._baseline = asyncio.create_task(self._proxy.ask(self._signed(context, Request("baseline"))))
             await asyncio.wait([self._baseline], timeout=_BASELINE_WAIT_SECS)
-        return types.ListToolsResult(tools=tools)
+
+    async def _list_tools(self, context: Context, page: Page) -> types.ListToolsResult:
+        _refuse_cursor(page)
+        await self._take_baseline(context)
+        return types.ListToolsResult(
+            tools=[types.Tool.model_validate(one) for one in self._toolbox.listing()]
+        )
 
     async def _call_tool(self, context: Context, call: types.CallToolRequestParams) -> types.CallToolResult:
         tool = self._toolbox.tools.get(call.name)
@@ -101,8 +114,6 @@ class ToolServer:
             raise MCPError(types.INVALID_PARAMS, f"no such tool; there are: {', '.join(self._toolbox.tools)}")
         outcome, text, warnings = await self._answer(context, tool, call.arguments or {})
         text, cut = results.bounded(self._workspace, text)
-        if "artifact" in cut:
-            await self._subscribers.publish(ResourcesListChanged())
         for_the_person = types.Annotations(audience=["user"])
         return types.CallToolResult(
             content=[
@@ -137,7 +148,8 @@ class ToolServer:
         request.environment = self._environment
         return request
 
-    async def _list_resources(self, *_: object) -> types.ListResourcesResult:
+    async def _list_resources(self, _: Context, page: Page) -> types.ListResourcesResult:
+        _refuse_cursor(page)
         return types.ListResourcesResult(
             resources=[
                 types.Resource(
@@ -147,7 +159,8 @@ class ToolServer:
             ]
         )
 
-    async def _list_resource_templates(self, *_: object) -> types.ListResourceTemplatesResult:
+    async def _list_resource_templates(self, _: Context, page: Page) -> types.ListResourceTemplatesResult:
+        _refuse_cursor(page)
         template = types.ResourceTemplate(
             name="artifact",
             uri_template=SCHEME + "{id}{?range,query}",
@@ -157,18 +170,24 @@ class ToolServer:
         return types.ListResourceTemplatesResult(resource_templates=[template])
 
     async def _read_resource(
-        self, _: Context, wanted: types.ReadResourceRequestParams
+        self, context: Context, wanted: types.ReadResourceRequestParams
     ) -> types.ReadResourceResult:
-        reference, _mark, parameters = wanted.uri.partition("?")
+        reference, _, parameters = wanted.uri.partition("?")
         part = dict(parse_qsl(parameters))
         try:
-            text = results.excerpt(
-                read_artifact(self._workspace, reference), part.get("range"), part.get("query")
-            )
+            whole = read_artifact(self._workspace, reference)
+            text = results.excerpt(whole, part.get("range"), part.get("query"))
         except DeckError as error:
-            raise MCPError(types.INVALID_PARAMS, str(error)) from None
+            is_older = context.protocol_version in HANDSHAKE_PROTOCOL_VERSIONS
+            code = _NOT_FOUND_BEFORE_2026 if isinstance(error, NotKept) and is_older else types.INVALID_PARAMS
+            raise MCPError(code, str(error), {"uri": wanted.uri}) from None
         contents = types.TextResourceContents(uri=wanted.uri, mime_type=_PLAIN_TEXT, text=text)
         return types.ReadResourceResult(contents=[contents])
+
+
+def _refuse_cursor(page: Page) -> None:
+    if page and page.cursor:
+        raise MCPError(types.INVALID_PARAMS, "no such cursor: every list comes whole")
 
 
 @asynccontextmanager

@@ -150,7 +150,7 @@ class Toolbox:
                 "name": tool.name,
                 "description": tool.description,
                 "inputSchema": tool.schema(),
-                "annotations": {"readOnlyHint": self.read_only or not tool.writes},
+                "annotations": {"readOnlyHint": self.read_only or not tool.writes, "openWorldHint": False},
             }
             for tool in (self.tools.values() if self.is_enabled() else ())
         ]

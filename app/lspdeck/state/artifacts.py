@@ -20,6 +20,10 @@ KEPT_SECS = 7 * 24 * 3600
 _ID_LENGTH = 12
 
 
+class NotKept(Invalid):
+    """The reference is well formed, and names nothing."""
+
+
 class Artifact(NamedTuple):
     uri: str
     path: str
@@ -46,6 +50,13 @@ def list_artifacts(workspace: str) -> list[Artifact]:
     return sorted(found, key=lambda artifact: -artifact.at)
 
 
+def artifacts_stamp(workspace: str) -> int:
+    """Changes when one comes or goes."""
+    with suppress(OSError):
+        return _folder(workspace).stat().st_mtime_ns
+    return 0
+
+
 def read_artifact(workspace: str, reference: str) -> str:
     """By its `artifact://` reference, or the id in it."""
     name = reference.removeprefix(SCHEME)
@@ -54,7 +65,7 @@ def read_artifact(workspace: str, reference: str) -> str:
     try:
         return (_folder(workspace) / f"{name}.txt").read_text(encoding="utf-8", errors="replace")
     except OSError:
-        raise Invalid(f"this workspace keeps no {SCHEME}{name}; if it was pruned, ask again") from None
+        raise NotKept(f"this workspace keeps no {SCHEME}{name}; if it was pruned, ask again") from None
 
 
 def _prune(older: list[Artifact], room: int) -> None:
