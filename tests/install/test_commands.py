@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 from lspdeck.config.catalog import load_catalog
+from lspdeck.config.settings import user_file
 from tests.install.helpers import TY, WORKS, npm_gives
 from tests.support.command import PROGRAM, Terminal
 from tests.support.files import write
@@ -114,3 +115,11 @@ def test_installing_what_is_missing_updating_and_removing(machine, lspdeck, root
     assert [(row["id"], row["passed"]) for row in lspdeck.json("install", "--update")] == [("vimls", True)]
     assert lspdeck.json("uninstall", "vimls") == {"id": "vimls", "removed": True}
     assert lspdeck.json("install", "--update") == []
+
+
+def test_a_configured_path_that_is_missing_leads_to_the_settings_not_to_an_install(lspdeck, root):
+    write("/", {user_file(): '[servers.vimls]\ncommand = "/nowhere/vimls"'})
+    write(root, {"a.vim": "let x = 1\n"})
+    for words in (("check", "vimls"), ("hover", "a.vim:1:5"), ("start", "vimls")):
+        run = lspdeck(*words)
+        assert f"correct `command` in {user_file()}" in run.stdout + run.stderr

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lspdeck.model.answer import Action, Answer, Diagnostic, FileChange, Location, Span, Symbol
+from lspdeck.model.answer import Action, Answer, Diagnostic, FileChange, Location, Span, Symbol, around
 from lspdeck.model.inspection import Inspection, Moment, Setting
 from lspdeck.model.operations import OPERATIONS
 from lspdeck.model.status import Candidate, Failure, Route, ServerRow, Status
@@ -15,7 +15,7 @@ from lspdeck.present.safe import one_line, visible
 
 ERROR = Diagnostic("a.py", 4, 5, "error", "Bad\n\xa0\xa0argument", "bad-call")
 WARNING = Diagnostic("b.py", 1, 1, "warning", "Odd")
-BLOCK = '<diagnostics file="a.py">\nERROR [4:5] Bad argument (bad-call)\n</diagnostics>'
+BLOCK = '<diagnostics file="a.py">\nERROR [4:5] Bad; argument (bad-call)\n</diagnostics>'
 RENAMED = [FileChange("a.py", "modified"), FileChange("new.py", "renamed", "old.py")]
 
 CASES = [
@@ -150,3 +150,15 @@ def test_no_field_can_carry_an_escape(text):
 def test_ordinary_text_is_left_alone_and_escapes_are_written_out():
     assert visible("\tcafé 👩‍💻 [/red]\n") == "\tcafé 👩‍💻 [/red]\n"
     assert one_line("\x1b[2J\n\udcff") == r"\x1b[2J\n\udcff"
+
+
+@given(st.integers(0, 30), st.integers(0, 900), st.integers(0, 900))
+def test_a_hit_is_in_view_wherever_it_stands_on_a_long_line(indent, before, after):
+    line, index = " " * indent + "x" * before + "HIT" + "y" * after, indent + before
+    answer = Answer(locations=[Location("a.js", 1, index + 1, around(line, index))])
+    assert "HIT" in render("references", answer)
+
+
+def test_the_lines_of_a_message_do_not_run_together():
+    found = Diagnostic("a.rs", 1, 1, "error", "mismatched types\nexpected `i32`.\n  See:\n\nthis")
+    assert "mismatched types; expected `i32`. See: this" in render("diagnostics", Answer(diagnostics=[found]))

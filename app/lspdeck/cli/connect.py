@@ -4,13 +4,14 @@ import asyncio
 from typing import Any
 
 from lspdeck.agents import setup
+from lspdeck.agents.hints import lacking_for_code
 from lspdeck.agents.integrations import INTEGRATIONS
 from lspdeck.agents.program import program_for_agents, prove
 from lspdeck.cli.command import Invocation
 from lspdeck.cli.output import print_json, stdout_ink
 from lspdeck.config import trust
 from lspdeck.config.editing import Rewrite
-from lspdeck.install.needs import how_to_install, needed_servers
+from lspdeck.install.needs import how_to_install
 from lspdeck.model.plain import to_plain
 from lspdeck.present.answers import diff_lines
 from lspdeck.present.installs import findings
@@ -92,7 +93,7 @@ class _Steps:
                 "Language servers are switched off (enabled = false), so the agent gets no tools.", "yellow"
             )
             return
-        checks, missing = asyncio.run(setup.check_servers(facts)), needed_servers(facts)
+        checks, missing = asyncio.run(setup.check_servers(facts)), lacking_for_code(facts)
         self.result |= {"servers": to_plain(checks), "missing": [spec.id for spec in missing]}
         self._say("Language servers:" if checks or missing else "No file here needs a language server yet.")
         ink = self._ink

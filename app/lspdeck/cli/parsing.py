@@ -72,7 +72,8 @@ def parse(command: Command, words: list[str]) -> Invocation:
         elif word.startswith("-") and word != "-":
             name, equals, value = word.partition("=")
             if name not in options:
-                raise _misuse(command, f"unknown option {name}{suggestion(name, options)}")
+                meant = "; write --format json" if name == "--json" else suggestion(name, options)
+                raise _misuse(command, f"unknown option {name}{meant}")
             given[options[name].name] = _option(command, options[name], value if equals else None, remaining)
         else:
             positional.append(word)

@@ -11,6 +11,7 @@ from lspdeck.config.plugins.installed import (
     remove_plugin,
 )
 from lspdeck.config.plugins.marketplaces import Marketplace, add_marketplace, marketplaces, remove_marketplace
+from lspdeck.install.needs import how_to_install
 from lspdeck.model.operations import Parameter
 from lspdeck.present.words import aligned, count
 from lspdeck.routing.binaries import binary_of, why_not_found
@@ -28,8 +29,7 @@ def _install(invocation: Invocation) -> None:
     notes = routing_notes(facts, plugin.servers)
     for spec in map(facts.settings.server, plugin.servers):
         if binary_of(facts, spec, facts.workspace) is None:
-            hint = f"; install it with: {spec.install_hint}" if spec.install_hint else ""
-            notes.append(f"{spec.id}: {why_not_found(facts, spec, facts.workspace)}{hint}")
+            notes.append(f"{spec.id}: {why_not_found(facts, spec, facts.workspace)}; {how_to_install(spec)}")
     lines = [f"Installed {plugin.name}, with {', '.join(plugin.servers)}.", *notes]
     invocation.report(_plugin_json(plugin) | {"notes": notes}, *lines)
 

@@ -9,6 +9,13 @@ import time
 from lspdeck.model.server import Cause, ServerSpec
 from lspdeck.model.status import Failure
 
+REJECTED_ARGUMENTS = Cause(
+    r"(?im)(?:unknown|unrecogni[sz]ed|unexpected|invalid|bad|illegal) (?:command line )?"
+    r"(?:argument|option|flag|(?:sub)?command)|flag provided but not defined|^\s*usage:"
+    r"|Connection input stream is not set",
+    "it rejected its arguments",
+    "compare `args` in its settings with the server's --help",
+)
 # A group in a pattern fills the `{}` of its cause and cure.
 _COMMON = (
     Cause(
@@ -44,13 +51,7 @@ _COMMON = (
         "it needs the library {}, which is missing",
         "install {}, or reinstall the server",
     ),
-    Cause(
-        r"(?im)(?:unknown|unrecogni[sz]ed|unexpected|invalid|bad|illegal) (?:command line )?"
-        r"(?:argument|option|flag|(?:sub)?command)|flag provided but not defined|^\s*usage:"
-        r"|Connection input stream is not set",
-        "it rejected its arguments",
-        "compare `args` in its settings with the server's --help",
-    ),
+    REJECTED_ARGUMENTS,
     Cause(
         r"(?i)out of memory|OutOfMemoryError",
         "it ran out of memory",

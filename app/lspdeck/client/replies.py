@@ -6,7 +6,7 @@ from typing import Any
 
 from lspdeck.client.positions import Positions
 from lspdeck.client.uris import to_path
-from lspdeck.model.answer import Diagnostic, Location, Severity, Span, Symbol
+from lspdeck.model.answer import Diagnostic, Location, Severity, Span, Symbol, around
 from lspdeck.model.server import ServerSpec
 from lspdeck.workspace.text import Source, find_word
 
@@ -18,7 +18,6 @@ _KINDS = (
     "event, operator, type parameter"
 )
 _SYMBOL_KINDS = dict(enumerate(_KINDS.split(", "), 1))
-_LINE_LENGTH = 400
 
 Json = dict[str, Any]
 
@@ -66,7 +65,7 @@ class Replies:
             is_gone = os.path.isabs(path) and not os.path.exists(path)
             return None if is_gone else Location(path, start["line"] + 1, start["character"] + 1, "", name)
         line, index = self._positions.from_server(source, start)
-        return Location(path, line + 1, index + 1, _excerpt(source.lines[line], index), name)
+        return Location(path, line + 1, index + 1, around(source.lines[line], index), name)
 
     def item(self, item: Json) -> Location | None:
         """An item of a call or type hierarchy."""
@@ -160,15 +159,7 @@ class Replies:
     def _span(self, source: Source, span: Json, kind: str | None = None) -> Span:
         line, index = self._positions.from_server(source, span["start"])
         last, end = self._positions.from_server(source, span["end"])
-        return Span(line + 1, index + 1, last + 1, end + 1, _excerpt(source.lines[line], index), kind)
-
-
-def _excerpt(line: str, index: int) -> str:
-    """The line, or the part around the place when it is as long as minified code."""
-    if len(line) <= _LINE_LENGTH:
-        return line
-    start = max(index - _LINE_LENGTH // 2, 0)
-    return "…" * (start > 0) + line[start : start + _LINE_LENGTH] + "…" * (start + _LINE_LENGTH < len(line))
+        return Span(line + 1, index + 1, last + 1, end + 1, around(source.lines[line], index), kind)
 
 
 def _find_name(source: Source, name: str, start: Location, end_line: int) -> tuple[int, int]:

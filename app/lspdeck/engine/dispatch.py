@@ -12,7 +12,7 @@ from lspdeck.engine.job import Job, Outdated
 from lspdeck.engine.operations import control, diagnostics, edits, looks, questions, renames
 from lspdeck.model.answer import Answer, Outcome
 from lspdeck.model.errors import DeckError, Invalid, Refused, Unavailable, Unfinished
-from lspdeck.model.operations import OPERATIONS, Parameter
+from lspdeck.model.operations import OPERATIONS, PUBLIC_OPERATIONS, Parameter
 from lspdeck.model.request import Request
 from lspdeck.model.spelling import suggestion
 
@@ -107,7 +107,8 @@ async def _run_once(job: Job) -> None:
     if not job.settings.enabled and operation not in _NEEDS_NO_SERVERS:
         raise Unavailable("language servers are switched off (enabled = false)")
     if _would_write(job.request) and (job.request.read_only or job.settings.read_only):
-        raise Refused(f"{operation} writes files, and this is read-only mode; a dry run shows the diff")
+        instead = "; a dry run shows the diff" * (operation in PUBLIC_OPERATIONS)
+        raise Refused(f"{operation} writes files, and this is read-only mode{instead}")
     try:
         async with asyncio.timeout(job.deadline + _WRAP_UP_SECS - time.monotonic()):
             if operation not in _LOOKS_ONLY:

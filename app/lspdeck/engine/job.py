@@ -12,6 +12,7 @@ from lspdeck.config.settings import Settings
 from lspdeck.engine.parts.callers import Caller
 from lspdeck.engine.parts.slot import Slot
 from lspdeck.engine.parts.whole import Parts
+from lspdeck.install.needs import missing_warning
 from lspdeck.model.answer import Answer
 from lspdeck.model.errors import DeckError, Failed, Invalid, Unavailable
 from lspdeck.model.events import Progress, ServerMissing
@@ -211,9 +212,8 @@ class Job:
             self._missing.add(spec.id)
             self.parts.bus.publish(ServerMissing(spec.id, self.shown(path)))
         if self.caller.is_first_warning(spec.id):
-            cure = f"lspdeck install {spec.id}" if spec.install else spec.install_hint
-            warning = f"{spec.id} is not installed, so .{spec.file_type(path)} files have no language server"
-            self.answer.warnings = [*(self.answer.warnings or ()), f"{warning}: {cure}" if cure else warning]
+            warning = missing_warning(spec, path)
+            self.answer.warnings = [*(self.answer.warnings or ()), warning]
 
 
 def _activity(server: Server) -> str:

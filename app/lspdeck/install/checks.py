@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 
-from lspdeck.client.causes import explain, explain_unstartable
+from lspdeck.client.causes import REJECTED_ARGUMENTS, explain, explain_unstartable
 from lspdeck.client.handshake import handshake
 from lspdeck.client.output import Output
 from lspdeck.install.needs import how_to_install
@@ -68,7 +68,10 @@ async def _probe(launch: Launch, check: InstallCheck) -> Failure | None:
         return explain_unstartable(argv[0], error)
     if exit_code:
         check.version_check = f"failed with exit {exit_code}"
-        return explain(launch.spec, output.evidence(), exit_code)
+        failure = explain(launch.spec, output.evidence(), exit_code)
+        if failure.cure == REJECTED_ARGUMENTS.cure:
+            failure.cure = "many healthy servers have no such option; check without --version-only"
+        return failure
     check.version_check = "ok"
     check.version = next((line.strip() for line in output.lines() if re.search(r"\d[.-]\d", line)), None)
     return None

@@ -29,8 +29,17 @@ def needed_servers(facts: Facts) -> list[ServerSpec]:
 
 
 def how_to_install(spec: ServerSpec) -> str:
+    if "/" in spec.command:
+        return f"put it there, or correct `command` in {spec.sources.get('command', 'its settings')}"
     by_hand = f"by hand: {manual_command(spec)}"
-    return f"run `lspdeck install {spec.id}`, or {by_hand}" if spec.install else f"install it {by_hand}"
+    return f"run `lspdeck install {spec.id}`, or {by_hand}" if spec.install else f"get it {by_hand}"
+
+
+def missing_warning(spec: ServerSpec, path: str) -> str:
+    lack = f"is not at {spec.command}" if "/" in spec.command else "is not installed"
+    return (
+        f"{spec.id} {lack}, so .{spec.file_type(path)} files have no language server: {how_to_install(spec)}"
+    )
 
 
 def manual_command(spec: ServerSpec) -> str:

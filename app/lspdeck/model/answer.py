@@ -13,6 +13,17 @@ from lspdeck.model.status import Route, Status
 Outcome = Literal["complete", "partial", "unavailable", "unsupported", "failed", "refused", "invalid"]
 Severity = Literal["error", "warning", "info", "hint"]
 
+LINE_CHARACTERS = 400
+"""The most of a source line that an answer holds."""
+
+
+def around(line: str, index: int, length: int = LINE_CHARACTERS) -> str:
+    """The line, or of a longer one the part that has this index at its middle."""
+    if len(line) <= length:
+        return line
+    start = max(index - length // 2, 0)
+    return "…" * (start > 0) + line[start : start + length] + "…" * (start + length < len(line))
+
 
 @dataclass(slots=True)
 class Location:
@@ -101,6 +112,8 @@ class Answer:
     older: int | None = None
     omitted: int | None = None
     """`changed`: problems that are gone, that were there before, and new ones past the cap."""
+    lists_older: bool | None = None
+    """True when `diagnostics` holds the older problems too."""
 
     files: list[FileChange] | None = None
     diff: str | None = None

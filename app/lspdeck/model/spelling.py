@@ -11,5 +11,6 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     """The end of a message about an unknown name: the nearest known one, if any is near."""
     from difflib import get_close_matches
 
-    nearest = get_close_matches(word[:100].lower(), list(known), n=1, cutoff=0.45)
+    word, known = word[:100].lower(), list(known)
+    nearest = get_close_matches(word, known, n=1) or [name for name in known if word and word in name]
     return f"; did you mean {nearest[0]}?" if nearest else ""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, TypeVar
 
-from lspdeck.model.answer import Diagnostic, Location, Span, Symbol
+from lspdeck.model.answer import LINE_CHARACTERS, Diagnostic, Location, Span, Symbol, around
 
 if TYPE_CHECKING:
     from lspdeck.present.ink import Ink
@@ -27,9 +27,9 @@ def excerpt(line: str, column: int = 1) -> str:
     stripped = line.strip()
     if len(stripped) <= EXCERPT_CHARACTERS:
         return stripped
-    start = max(min(column - EXCERPT_CHARACTERS // 2, len(line) - EXCERPT_CHARACTERS), 0)
-    end = start + EXCERPT_CHARACTERS
-    return "…" * (start > 0) + line[start:end].strip() + "…" * (end < len(line))
+    # The engine has already cut a line that starts so, around the same column.
+    index = LINE_CHARACTERS // 2 + 1 if line.startswith("…") else column - 1
+    return around(stripped, index - len(line) + len(line.lstrip()), EXCERPT_CHARACTERS)
 
 
 def location_lines(locations: list[Location], ink: Ink) -> list[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from typing import TYPE_CHECKING
 
@@ -19,6 +20,7 @@ SEVERITIES = {
     "info": ("INFO", "cyan"),
     "hint": ("HINT", "dim"),
 }
+_UNPUNCTUATED_BREAK = re.compile(r"(?<=[\w`'\")\]])[ \t\r]*\n")
 
 
 def blocks(diagnostics: list[Diagnostic], ink: Ink) -> list[str]:
@@ -36,7 +38,7 @@ def blocks(diagnostics: list[Diagnostic], ink: Ink) -> list[str]:
 
 def message(diagnostic: Diagnostic) -> str:
     """On one line, with its code."""
-    text = " ".join(diagnostic.message.split())
+    text = " ".join(_UNPUNCTUATED_BREAK.sub("; ", diagnostic.message.strip()).split())
     return f"{text} ({diagnostic.code})" if diagnostic.code else text
 
 
@@ -58,7 +60,8 @@ def diagnostics_lines(answer: Answer, ink: Ink) -> list[str]:
 
 def changed_lines(answer: Answer, ink: Ink) -> list[str]:
     found = answer.diagnostics or []
-    counts = ((answer.omitted, "more not shown"), (answer.fixed, "fixed"), (answer.older, "already there"))
+    older = "of them already there" if answer.lists_older else "already there"
+    counts = ((answer.omitted, "more not shown"), (answer.fixed, "fixed"), (answer.older, older))
     parts = [tally(found) or ("no new problems" if answer.outcome == "complete" else "")]
     parts += [f"{number} {meaning}" for number, meaning in counts if number]
     return [*blocks(found, ink), *_closing(parts)]

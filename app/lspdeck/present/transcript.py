@@ -22,7 +22,7 @@ def transcript_lines(calls: list[Call], ink: Ink, with_answers: bool) -> list[st
         ending = f"{call.outcome} in {call.duration_ms:g} ms"
         columns = (
             ink(clock(call.at), "dim"),
-            ink(f"{call.via} {call.caller}", "cyan"),
+            ink(who(call), "cyan"),
             ink(call.operation, "bold") + ink(arguments),
             ink(ending, "green" if call.outcome == "complete" else "yellow"),
         )
@@ -35,3 +35,7 @@ def transcript_lines(calls: list[Call], ink: Ink, with_answers: bool) -> list[st
         names = ", ".join([*files][:_FILES_NAMED] + ["…"] * (len(files) > _FILES_NAMED))
         lines.append(ink(f"{server} served {count(len(files), 'file')}{': ' * bool(files)}{names}", "dim"))
     return lines or ["No calls yet."]
+
+
+def who(call: Call) -> str:
+    return call.caller if call.caller.startswith(call.via) else f"{call.via} {call.caller}"

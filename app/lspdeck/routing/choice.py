@@ -14,7 +14,7 @@ from lspdeck.routing.plan import Assignment
 from lspdeck.routing.project import project_typescript
 from lspdeck.routing.roots import Root, find_root, routing_folder
 
-_ASK_THE_OPERATOR = "if the operator has not provided guidance, ask the operator whether to install it"
+ASK_THE_OPERATOR = "if the operator has not provided guidance, ask the operator whether to install it"
 
 
 class _Contender(NamedTuple):
@@ -51,7 +51,7 @@ class Choice:
     @property
     def missing(self) -> ServerSpec | None:
         """The best server to install, when that is all that keeps the file from being served."""
-        return None if self.main else next(iter(self.installable), None)
+        return None if self.main or self.broken else next(iter(self.installable), None)
 
     def refusal(self) -> str:
         """Why there is no main server, in words for a model."""
@@ -59,7 +59,7 @@ class Choice:
             return f"no known language server exists for {self._file_type}"
         reasons = "; ".join(f"{spec.id}: {self._reason(spec)}" for spec in self._specs)
         message = f"no language server available for {self._file_type}: {reasons}"
-        return f"{message}. {_ASK_THE_OPERATOR}" if self.installable else message
+        return f"{message}. {ASK_THE_OPERATOR}" if self.installable else message
 
     def candidates(self) -> list[Candidate]:
         """Every server of this file type, in the order that they were considered."""

@@ -7,6 +7,7 @@ from textual.content import Content
 from lspdeck.model.answer import Diagnostic
 from lspdeck.model.events import Call
 from lspdeck.present.problems import SEVERITIES, tally
+from lspdeck.present.transcript import who
 from lspdeck.present.words import clock, milliseconds
 from lspdeck.tui.text import (
     BAD,
@@ -58,10 +59,6 @@ def _call_columns(width: int, *values: Content) -> Content:
 
 def outcome_style(outcome: str | None) -> str:
     return _OUTCOME_STYLES.get(outcome, BAD)
-
-
-def who(call: Call) -> str:
-    return call.caller if call.caller.startswith(call.via) else f"{call.via} {call.caller}"
 
 
 def arguments(call: Call) -> str:

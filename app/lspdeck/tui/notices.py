@@ -24,7 +24,8 @@ class Notices:
     @property
     def offer(self) -> str | None:
         """The missing server that the banner offers to install."""
-        return next((server for server in self._live.wanted if server not in self._declined), None)
+        wanted = self._live.wanted if self._live.status.enabled else ()
+        return next((server for server in wanted if server not in self._declined), None)
 
     def decline(self) -> None:
         self._declined.update(filter(None, [self.offer]))

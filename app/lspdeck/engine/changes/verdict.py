@@ -66,6 +66,7 @@ class Verdict:
         listed.sort(key=lambda found: (found.severity != "error", found.path not in self._edits))
         answer.diagnostics, answer.omitted = listed[:MOST_LISTED], max(len(listed) - MOST_LISTED, 0)
         answer.fixed, answer.older, answer.checked = fixed, older, len(checks)
+        answer.lists_older = everything or None
 
     def forget(self, edit: Revision) -> None:
         """What was known of an unchecked file's old text does not fit its new one; a replay stands in."""

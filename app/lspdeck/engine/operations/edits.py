@@ -35,8 +35,8 @@ async def format_file(job: Job, draft: Draft) -> str:
             if not draft.changes():
                 job.answer.note(f"{server.id} finds it formatted already, or cannot parse it")
             return f"format {job.shown(source.path)}"
-    names = " or ".join(assignment.spec.id for assignment in assignments)
-    raise Unsupported(f"formatting is not supported by {names}")
+    names = " and ".join(assignment.spec.id for assignment in assignments)
+    raise Unsupported(f"{names} cannot format")
 
 
 async def actions(job: Job) -> None:

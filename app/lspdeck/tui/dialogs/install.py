@@ -88,7 +88,9 @@ class Install(Dialog[None]):
             if check.passed:
                 verdict = plain(f"✓ {self._spec.id} is installed, and answers.", f"bold {GOOD}")
             else:
-                verdict = plain(f"✗ {self._spec.id} failed its check.", f"bold {BAD}")
+                verdict = plain(
+                    f"✗ {self._spec.id} could not be installed, and nothing was changed.", f"bold {BAD}"
+                )
             self._conclude(check.passed, [verdict, *describe_check(check)])
         self._live.reread_status()
 

@@ -8,8 +8,9 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 
 from lspdeck.model.events import Call
+from lspdeck.present.transcript import who
 from lspdeck.present.words import count, milliseconds
-from lspdeck.tui.columns import arguments, call_heads, call_line, outcome_style, who
+from lspdeck.tui.columns import arguments, call_heads, call_line, outcome_style
 from lspdeck.tui.live import Live
 from lspdeck.tui.panes.pane import Pane
 from lspdeck.tui.text import BAD, MUTED, STYLES, WARNING, hint, plain

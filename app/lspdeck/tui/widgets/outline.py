@@ -9,6 +9,7 @@ from textual.content import Content
 
 from lspdeck.model.answer import Symbol
 from lspdeck.model.status import Route
+from lspdeck.routing.choice import ASK_THE_OPERATOR
 from lspdeck.tui.live import Live
 from lspdeck.tui.text import BLANK, FAINT, GOOD, MUTED, WARNING, Paragraph, plain, spread
 from lspdeck.tui.widgets.listing import Listing
@@ -51,9 +52,8 @@ class Outline(Vertical):
         self.listing.border_subtitle = (
             None if answer.outcome == "complete" else plain(answer.outcome, WARNING)
         )
-        self._show(
-            list(_without_locals(answer.symbols or [])), plain(" ".join(answer.notes) or "No symbols.", MUTED)
-        )
+        why_none = "No server takes this file." if route and not route.server else " ".join(answer.notes)
+        self._show(list(_without_locals(answer.symbols or [])), plain(why_none or "No symbols.", MUTED))
 
     def point_at(self, line: int) -> None:
         """Select the innermost symbol around a line."""
@@ -88,7 +88,7 @@ def _describe(route: Route) -> list[Paragraph]:
         used = candidate.id in serving
         lines.append(plain("✓ ", GOOD) + plain(candidate.id, "bold") if used else plain(f"✗ {candidate.id}"))
         lines.append((plain("  "), plain(candidate.reason, MUTED)))
-    return [*lines, *(plain(note, MUTED) for note in route.notes)]
+    return [*lines, *(plain(note.removesuffix(ASK_THE_OPERATOR), MUTED) for note in route.notes)]
 
 
 def _key(symbol: Symbol) -> tuple[str, int]:
