@@ -3,12 +3,24 @@
 from pathlib import Path
 
 from scripts.bench.scratch import SCRATCH
-from scripts.bench.sections import changed, cold, commands, edit, flood, idle, launch, memory, scale, warm
+from scripts.bench.sections import (
+    changed,
+    cold,
+    commands,
+    edit,
+    endings,
+    flood,
+    idle,
+    launch,
+    memory,
+    scale,
+    warm,
+)
 from scripts.bench.sheet import Sheet
 
 SECTIONS = {
     section.__name__.rpartition(".")[2]: section
-    for section in (edit, cold, warm, commands, changed, scale, launch, flood, idle, memory)
+    for section in (edit, cold, warm, commands, changed, scale, launch, flood, idle, memory, endings)
 }
 
 

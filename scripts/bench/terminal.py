@@ -5,6 +5,7 @@ import re
 import termios
 import time
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from scripts.bench.channel import NoAnswer, read_some
@@ -21,12 +22,16 @@ _PATIENCE_SECS = 20
 class Terminal:
     def __init__(self, session: Session, *command: str | Path) -> None:
         self._screen, device = os.openpty()
-        session.exits.callback(os.close, self._screen)
+        self._window = session.exits.enter_context(os.fdopen(self._screen, "rb", 0))
         termios.tcsetwinsize(device, (ROWS, COLUMNS))
         self.process = session.spawn(
-            *command, stdin=device, stdout=device, stderr=device, start_new_session=True
+            *command, stdin=device, stdout=device, stderr=device, preexec_fn=partial(os.login_tty, device)
         )
         os.close(device)
+
+    def close(self) -> None:
+        """As a person closes the window."""
+        self._window.close()
 
     def press(self, keys: str, until: str = "") -> str:
         os.write(self._screen, keys.encode())

@@ -1,19 +1,17 @@
 """What a host and a dashboard cost while three servers are up and nobody asks anything."""
 
-import shutil
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 
 from scripts.bench import scratch
-from scripts.bench.deck import SETTINGS, command, headless_host
+from scripts.bench.deck import headless_host
 from scripts.bench.plan import Plan
+from scripts.bench.polyglot import Polyglot
 from scripts.bench.processes import MEGABYTE, cpu_secs
 from scripts.bench.session import Session
 from scripts.bench.sheet import Sheet
-from scripts.bench.survey import calls_in
 from scripts.bench.terminal import Terminal
 from scripts.bench.verdict import Verdict
 
@@ -23,18 +21,8 @@ _SETTLING_SECS = 3
 
 
 def measure(plan: Plan, sheet: Sheet) -> None:
-    targets = [f"{project.name}/{calls_in(project)[0].target}" for project in plan.projects]
     with Session("idle") as session:
-        session.configure(SETTINGS, 'disabled = ["ruff"]\n')
-        for project in plan.projects:
-            shutil.copytree(
-                project.folder(), session.root / project.name, ignore=shutil.ignore_patterns(".git")
-            )
-
-        def start_servers() -> None:
-            for target in targets:
-                command(session, "references", target)
-                command(session, "diagnostics", target.partition(":")[0])
+        workspace = Polyglot(session, plan.projects)
 
         def watch(processes: dict[str, psutil.Process], wait: Callable[[float], object]) -> None:
             wait(_SETTLING_SECS)
@@ -45,22 +33,14 @@ def measure(plan: Plan, sheet: Sheet) -> None:
                 sheet.record(name, "processor", "lspdeck", 100 * share, "% of a core")
                 sheet.record(name, "memory", "lspdeck", one.memory_info().rss / MEGABYTE, "MB")
 
-        start_servers()
+        workspace.start_servers()
         dashboard = Terminal(session, scratch.lspdeck())
         dashboard.painted("running")
         attached = psutil.Process(dashboard.process.pid)
         watch({_HEADLESS: headless_host(session.home), "attached dashboard": attached}, dashboard.watch)
         session.end_processes()
 
-        dashboard = Terminal(session, scratch.lspdeck())
-        dashboard.painted("pyright")
-        # Time to become the host, which it does after the first frame.
-        dashboard.watch(2)
-        with ThreadPoolExecutor() as pool:
-            starting = pool.submit(start_servers)
-            while not starting.done():
-                dashboard.watch(0.2)
-            starting.result()
+        dashboard = workspace.hosting_dashboard()
         watch({"hosting dashboard": psutil.Process(dashboard.process.pid)}, dashboard.watch)
 
 
