@@ -137,6 +137,18 @@ def test_an_unclosed_bracket_in_a_body_shows():
             ["b.ts"],
             id="a module as a value",
         ),
+        pytest.param(
+            {
+                "lib/a.go": "package lib\nvar Scale = @\n",
+                "lib/b.go": "package lib\nvar b = Scale\n",
+                "use/qualified.go": 'package use\nimport m "x/lib"\nvar Kept = m.\n\tScale\n',
+                "use/unqualified.go": 'package use\nimport . "x/lib"\nvar c = Scale\n',
+                "use/namesake.go": 'package use\nimport "x/lib"\ntype T struct {\n\tScale lib.Other\n}\n',
+                "far/far.go": 'package far\nimport "x/use"\nvar d = use.Kept\n',
+            },
+            ["far/far.go", "lib/b.go", "use/qualified.go", "use/unqualified.go"],
+            id="another package's name needs its dot",
+        ),
     ],
 )
 async def test_reach(root, files, expected):

@@ -10,6 +10,7 @@ from lspdeck.state.failures import load_failures, save_failure
 from lspdeck.state.folders import state_folder
 from tests.config.support import configure
 from tests.support.files import write
+from tests.support.waiting import until
 
 TYPESCRIPT = "typescript-language-server"
 
@@ -114,3 +115,11 @@ def test_the_confirmation_says_what_trust_would_run(machine, monkeypatch):
         "node_modules/typescript/lib, the project's TypeScript",
         "rust-analyzer, which runs the project's build scripts, plugins or configuration",
     ]
+
+
+def test_a_survey_is_kept_only_while_no_folder_has_changed(machine, monkeypatch):
+    monkeypatch.setattr(survey, "_COARSEST_CLOCK_SECS", 0.02)
+    machine.files("a/b/one.py")
+    until(lambda: survey.survey(machine.facts()) is survey.survey(machine.facts()))
+    machine.files("a/b/go.mod")
+    assert survey.marked_folders(machine.facts(), "go.mod") == [f"{machine.root}/a/b"]

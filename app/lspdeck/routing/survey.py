@@ -1,6 +1,7 @@
 """A bounded look at the workspace: which folders hold which names, and which file types occur."""
 
 import os
+import time
 from collections import deque
 from fnmatch import filter as matching_names
 from itertools import islice
@@ -14,6 +15,7 @@ _FOLDER_COST = 8
 _NAMES_PER_FOLDER = 2000
 _BUDGET_FOR_MARKERS = 12_000
 _BUDGET_FOR_FILE_TYPES = 4000
+_COARSEST_CLOCK_SECS = 3
 _SKIPPED = {"node_modules", "__pycache__", "site-packages", "venv", "target", "dist", "vendor"}
 
 
@@ -28,6 +30,8 @@ class Survey:
         self.cut_short = False
         """Whether folders within reach of the markers were left unread."""
         self._spent = 0
+        self._began = time.time()
+        self._folders: list[str] = []
         waiting = deque([(workspace, 0)])
         while waiting:
             folder, depth = waiting.popleft()
@@ -37,8 +41,18 @@ class Survey:
                 break
             waiting.extend((below, depth + 1) for below in sorted(self._read(folder, near)))
 
+    def still_holds(self) -> bool:
+        """A name that comes or goes moves its folder's time, which is a tenth of the cost to read."""
+        try:
+            return all(
+                os.stat(folder).st_ctime < self._began - _COARSEST_CLOCK_SECS for folder in self._folders
+            )
+        except OSError:
+            return False
+
     def _read(self, folder: str, near: bool) -> list[str]:
         """Take in one folder, and return the folders in it that are worth reading."""
+        self._folders.append(folder)
         try:
             with os.scandir(folder) as listing:
                 entries = list(islice(listing, _NAMES_PER_FOLDER))
@@ -59,9 +73,14 @@ class Survey:
         return below
 
 
+_latest: dict[str, Survey] = {}
+
+
 @remembered
 def survey(facts: Facts) -> Survey:
-    return Survey(facts.workspace)
+    if not ((found := _latest.get(facts.workspace)) and found.still_holds()):
+        found = _latest[facts.workspace] = Survey(facts.workspace)
+    return found
 
 
 @remembered

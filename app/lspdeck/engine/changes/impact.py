@@ -6,6 +6,7 @@ tainted in turn. That follows a type through wrappers and re-exports, and stops 
 or where the server infers the same type as before.
 """
 
+import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
@@ -152,7 +153,8 @@ class _Spread:
         return self._words[source.path].intersection(names)
 
     def _use(self, source: Source, mentioned: list[_Taint]) -> None:
-        taints = [taint for taint in mentioned if self._can_see(source, taint)]
+        seen = (_as_written_in(source, taint) for taint in mentioned if self._can_see(source, taint))
+        taints = [taint for taint in seen if taint]
         if not taints:
             return
         self.affected[source.path] = None
@@ -239,6 +241,17 @@ class _Spread:
             self._taints.add(_Taint(statement.owner, path, "name", is_shallow))
 
 
+def _as_written_in(source: Source, taint: _Taint) -> _Taint | None:
+    """Another folder's name stands only after a dot, as a member does. None when it stands nowhere so."""
+    unqualified = dialect_of(source.path).unqualified_import
+    is_neighbour = os.path.dirname(source.path) == os.path.dirname(taint.home)
+    if not unqualified or taint.kind == "member" or is_neighbour or unqualified.search(source.text):
+        return taint
+    return (
+        taint._replace(kind="member") if re.search(rf"\.\s*{re.escape(taint.name)}\b", source.text) else None
+    )
+
+
 def _is_global(source: Source | None) -> bool:
     return source is not None and dialect_of(source.path).is_global.match(source.text) is not None
 
@@ -255,7 +268,7 @@ def _shows(text: str, taint: _Taint) -> bool:
     """Whether a statement uses the name in a way that its own type can depend on."""
     name = re.escape(taint.name)
     use = (
-        rf"\.{name}|[{{,]\s*{name}(?=\s*[,:}}].*=)|['\"]{name}"
+        rf"\.\s*{name}|[{{,]\s*{name}(?=\s*[,:}}].*=)|['\"]{name}"
         if taint.kind == "member"
         else rf"(?<![\w$]){name}"
     )

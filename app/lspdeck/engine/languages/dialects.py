@@ -22,6 +22,8 @@ class Dialect:
     """File stems that are imported by their folder's name."""
     shares_folder: bool = False
     """Files in one folder see each other without an import."""
+    unqualified_import: re.Pattern[str] | None = None
+    """Where names of another folder need their package's in front: the import that lifts that."""
     is_global: re.Pattern[str] = _NEVER
     """Matches, from its start, a file whose names are seen without an import."""
     comment: re.Pattern[str] = re.compile(r"(//|/\*|\*[ /]|\*$)")
@@ -150,6 +152,7 @@ _GO = Dialect(
         r'^[ \t]*(?:import[ \t]+)?(?:[\w.]+[ \t]+)?"(?P<module>[^"\s]+)"[ \t]*(?://|\r?$)', re.MULTILINE
     ),
     shares_folder=True,
+    unqualified_import=re.compile(r'(?:^|[\s(;])\.\s*["`]'),
     directive=re.compile(r"//go:|// \+build"),
     function_start=re.compile(r"func\b"),
     declared_result=re.compile(r"(?!.*\b(struct|interface)\s*\{$)"),
