@@ -14,7 +14,7 @@ def servers_page() -> str:
     rows = (
         [
             f"[{spec.id}]({spec.homepage})",
-            _code([" ".join([spec.command, *spec.args])]),
+            _code([" ".join([spec.command, *spec.all_args])]),
             ", ".join(spec.file_types),
             _code(spec.root_markers),
             str(spec.weight or ""),

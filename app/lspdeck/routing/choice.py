@@ -14,7 +14,7 @@ from lspdeck.routing.plan import Assignment
 from lspdeck.routing.project import project_typescript
 from lspdeck.routing.roots import Root, find_root, routing_folder
 
-ASK_THE_OPERATOR = "if the operator has not provided guidance, ask the operator whether to install it"
+_ASK_THE_OPERATOR = "if the operator has not provided guidance, ask the operator whether to install it"
 
 
 class _Contender(NamedTuple):
@@ -59,7 +59,7 @@ class Choice:
             return f"no known language server exists for {self._file_type}"
         reasons = "; ".join(f"{spec.id}: {self._reason(spec)}" for spec in self._specs)
         message = f"no language server available for {self._file_type}: {reasons}"
-        return f"{message}. {ASK_THE_OPERATOR}" if self.installable else message
+        return f"{message}. {_ASK_THE_OPERATOR}" if self.installable else message
 
     def candidates(self) -> list[Candidate]:
         """Every server of this file type, in the order that they were considered."""
@@ -140,7 +140,7 @@ def explain(facts: Facts, path: str) -> Route:
     if main:
         route.server, route.root = main.spec.id, facts.shown(main.root)
         route.notes += caveats(plan_launch(facts, main))
-    else:
+    elif not route.candidates:
         route.notes.append(choice.refusal())
     return route
 

@@ -45,7 +45,7 @@ class Frame(Guarded, Screen[None], inherit_bindings=False):
         ),
         Binding("X", "dismiss_wanted", "Not now", show=False, tooltip="Put that banner away"),
         Binding("ctrl+p", "app.palette", "Commands", tooltip="Find any command by name"),
-        Binding("question_mark", "app.help", "Help", tooltip="Show the keys that work here"),
+        Binding("question_mark", "app.help", "Help", tooltip="Help: show the keys that work here"),
         Binding("q", "app.quit", "Quit", tooltip="Quit. Agents carry on with a host of their own"),
     ]
 

@@ -31,7 +31,9 @@ class ServerPane(Pane):
         Binding("c", "check", "Check", tooltip="Check this install with a real handshake"),
         Binding("C", "check_all", "Check all", tooltip="Check all installed servers side by side"),
         Binding("d", "disable", "Disable", show=False, tooltip="Disable the server, or enable it"),
-        Binding("u", "uninstall", "Uninstall", show=False, tooltip="Remove the copy that lspdeck installed"),
+        Binding(
+            "u", "uninstall", "Uninstall", show=False, tooltip="Uninstall the copy that lspdeck installed"
+        ),
     ]
 
     @property

@@ -9,7 +9,6 @@ from textual.content import Content
 
 from lspdeck.model.answer import Symbol
 from lspdeck.model.status import Route
-from lspdeck.routing.choice import ASK_THE_OPERATOR
 from lspdeck.tui.live import Live
 from lspdeck.tui.text import BLANK, FAINT, GOOD, MUTED, WARNING, Paragraph, plain, spread
 from lspdeck.tui.widgets.listing import Listing
@@ -88,7 +87,7 @@ def _describe(route: Route) -> list[Paragraph]:
         used = candidate.id in serving
         lines.append(plain("✓ ", GOOD) + plain(candidate.id, "bold") if used else plain(f"✗ {candidate.id}"))
         lines.append((plain("  "), plain(candidate.reason, MUTED)))
-    return [*lines, *(plain(note.removesuffix(ASK_THE_OPERATOR), MUTED) for note in route.notes)]
+    return [*lines, *(plain(note, MUTED) for note in route.notes)]
 
 
 def _key(symbol: Symbol) -> tuple[str, int]:
