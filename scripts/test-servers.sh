@@ -24,7 +24,9 @@ from_npm pyright pyright@1.1.414
 from_npm typescript-6 typescript-language-server@6.1.0 typescript@6.0.3
 from_npm typescript-7 typescript@7.1.2
 from_npm vue @vue/language-server@3.3.14 typescript@6.0.3 vue@3
+from_npm yaml yaml-language-server@2.0.0
 from_npm mcp-client @modelcontextprotocol/sdk@1.32.3
 ln -sf "$tools/pyright/node_modules/.bin/pyright" "$tools/pyright/node_modules/.bin/pyright-langserver" \
     "$tools/typescript-6/node_modules/.bin/typescript-language-server" \
-    "$tools/vue/node_modules/.bin/vue-language-server" "$tools/bin/"
+    "$tools/vue/node_modules/.bin/vue-language-server" "$tools/yaml/node_modules/.bin/yaml-language-server" \
+    "$tools/bin/"

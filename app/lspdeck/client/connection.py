@@ -21,7 +21,7 @@ from pygls.protocol import JsonRPCProtocol
 from lspdeck.client.framing import BrokenStream, frame, read_frames
 from lspdeck.client.output import Output
 from lspdeck.client.traffic import Entry, Recorder
-from lspdeck.model.errors import Failed, Unsupported
+from lspdeck.model.errors import Failed, Refused, Unsupported
 from lspdeck.model.limits import SERVER_MESSAGE_BYTES
 
 Handler = Callable[[Any], Any]
@@ -65,7 +65,14 @@ class _Endpoint(JsonRPCProtocol):
     def _get_handler(self, feature_name: str) -> Handler:
         if feature_name not in self._handlers:
             raise JsonRpcMethodNotFound.of(feature_name)
-        return self._handlers[feature_name]
+
+        def handle(params: Any) -> Any:
+            try:
+                return self._handlers[feature_name](params)
+            except Refused as refusal:
+                raise JsonRpcException(str(refusal), types.LSPErrorCodes.RequestFailed) from None
+
+        return handle
 
     def _send_data(self, data: Any) -> None:
         # Strict servers reject `"params": null`, while a reply needs its `"result": null`.

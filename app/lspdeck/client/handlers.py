@@ -6,6 +6,7 @@ from typing import Any
 from lspdeck.client.offer import workspace_folders
 from lspdeck.client.readiness import Readiness
 from lspdeck.client.session import Session
+from lspdeck.model.errors import Refused
 from lspdeck.model.nested import lookup
 
 _ACKNOWLEDGED = (
@@ -36,6 +37,9 @@ def handlers_for(server: Session, readiness: Readiness) -> dict[str, Callable[[A
             return {"applied": False, "failureReason": "lspdeck writes only the edits that it asked for"}
         return server.take_edit(params["edit"])
 
+    def download(_: Any) -> None:
+        raise Refused("lspdeck keeps this server off the network, so the file is not checked against it")
+
     def then_wake(handler: Callable[[Any], None]) -> Callable[[Any], None]:
         def handle(params: Any) -> None:
             handler(params)
@@ -48,6 +52,7 @@ def handlers_for(server: Session, readiness: Readiness) -> dict[str, Callable[[A
         "workspace/configuration": configuration,
         "workspace/workspaceFolders": lambda _: workspace_folders(server.launch),
         "workspace/applyEdit": apply_edit,
+        "vscode/content": download,
         "window/showDocument": lambda _: {"success": False},
         "window/logMessage": then_wake(log),
         "window/showMessage": then_wake(log),

@@ -111,6 +111,8 @@ class Replies:
             unused = _UNNECESSARY in (item.get("tags") or ()) or code in self._spec.unused_codes
             # The protocol leaves a missing severity to the client; calling it an error hides nothing.
             severity = _SEVERITIES.get(item.get("severity"), "error")
+            if severity == "error" and code in self._spec.warning_codes:
+                severity = "warning"
             origin = str(item.get("source") or self._spec.id)
             found.append(
                 Diagnostic(source.path, line + 1, index + 1, severity, message, code, origin, unused)

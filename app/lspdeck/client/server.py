@@ -175,6 +175,8 @@ class Server(Session):
         self.positions = Positions(self.spec, self.capabilities.encoding)
         self.initialized_at = time.monotonic()
         self.notify("initialized", {})
+        for method in self.spec.notifications:
+            self.notify(method)
         self.notify("workspace/didChangeConfiguration", {"settings": self.launch.settings})
         self._run(self._guard())
 

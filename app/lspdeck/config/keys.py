@@ -71,6 +71,7 @@ SERVER_KEYS: Keys = {
     "env": (TEXT_TABLE, "Added to the server's environment. The values are never shown."),
     "settings": (JSON_TABLE, "The server's workspace configuration, laid over the catalog's."),
     "init_options": (JSON_TABLE, "Sent with `initialize`. Replaces the built-in options wholesale."),
+    "notifications": (WORDS, "Methods to send once after the handshake, with no parameters."),
     "workspace_folder": (WORD, "The folder announced to the server, in place of its root."),
     "toolchain": (
         one_of("python", "typescript", "typescript-native", "vue", "astro", "go", "rust"),
@@ -105,6 +106,7 @@ SERVER_KEYS: Keys = {
     "counts_byte_order_mark": (FLAG, "The server counts a byte-order mark as a column."),
     "extra_line_breaks": (TEXT, "Further characters that end a line for this server."),
     "unused_codes": (WORDS, "Codes of unused-code findings that the server does not tag as such."),
+    "warning_codes": (WORDS, "Codes that the server reports as errors, though the file is not at fault."),
     "install_hint": (TEXT, "How to install the server by hand."),
     "install": (list_of(_RECIPE, f"a list, each item {_RECIPE.wanted}"), "Recipes for a managed install."),
     "version_args": (TEXTS, "The arguments of the version probe."),

@@ -66,6 +66,8 @@ class ServerSpec:
     env: dict[str, str] = field(default_factory=dict)
     settings: dict[str, Any] = field(default_factory=dict)
     init_options: dict[str, Any] = field(default_factory=dict)
+    notifications: tuple[str, ...] = ()
+    """Methods sent once after the handshake, for switches that the server has no setting for."""
     workspace_folder: str | None = None
     toolchain: str | None = None
     """The name of the rule that finds the project's own environment and its workspace root."""
@@ -107,6 +109,8 @@ class ServerSpec:
     """Characters that end a line for this server, though not in the protocol."""
     unused_codes: tuple[str, ...] = ()
     """Codes of its unused-code findings that it does not tag as such."""
+    warning_codes: tuple[str, ...] = ()
+    """Codes that it reports as errors, though they are no fault of the file."""
 
     # Installing and checking.
     install_hint: str = ""
