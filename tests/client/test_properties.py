@@ -65,6 +65,10 @@ def test_globs(glob, matching, other):
     assert not matches_glob(glob, other)
 
 
+def test_a_glob_of_too_many_choices_takes_everything():
+    assert matches_glob("{a,b}" * 20, "/w/c")
+
+
 def test_a_watcher_wants_only_its_folder_and_kinds():
     pattern = {"baseUri": {"uri": "file:///w%20x", "name": "w"}, "pattern": "*.json"}
     [watcher] = parse_watchers({"watchers": [{"globPattern": pattern, "kind": 5}]})

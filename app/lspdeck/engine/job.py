@@ -199,7 +199,7 @@ class Job:
                 check = await install(self.facts, spec, lambda _: None)
             except DeckError as error:
                 return str(error)
-            return None if check.passed else check.handshake
+            return check.failure.cause if check.failure else None
 
         if spec.id not in self.parts.installs:
             self.parts.installs[spec.id] = self.parts.run_in_background(install())

@@ -21,4 +21,8 @@ def matches_glob(glob: str, path: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def _matcher(glob: str) -> Callable[[str], bool]:
-    return globbing.compile(_ONE_CHOICE.sub(r"\1", glob), flags=_SYNTAX).match
+    try:
+        return globbing.compile(_ONE_CHOICE.sub(r"\1", glob), flags=_SYNTAX).match
+    except Exception:
+        # Over a thousand choices, whose error has no public class. Hearing of too many files is harmless.
+        return lambda _: True
