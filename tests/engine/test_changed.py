@@ -275,3 +275,17 @@ async def test_a_dependent_outside_the_build_is_named(deck):
     commit_all(deck.root)
     deck.replace("a.go", "F()", "F(a int)")
     assert "not checked: b.go" in (await deck.complete("changed")).notes[0]
+
+
+async def test_a_dependent_that_leaves_the_build_makes_one_report_partial(deck):
+    use_server("gopls", servers={"gopls": {"settings": {"gopls": {"buildFlags": ["-tags=never"]}}}})
+    files = {"go.mod": "module m\n\ngo 1.22\n", "a.go": "package m\n\nfunc F() {}\n"}
+    deck.write(files | {"b.go": "//go:build never\n\npackage m\n\nfunc G() { F() }\n"})
+    commit_all(deck.root)
+    deck.replace("a.go", "F()", "F(a int)")
+    assert await broken(deck) == ["b.go"]
+    use_server("gopls")
+    for old, new, outcome in (("a int", "a string", "partial"), ("a string", "a bool", "complete")):
+        deck.replace("a.go", old, new)
+        answer = await deck.ask("changed")
+        assert (answer.outcome, answer.notes[0][:17]) == (outcome, "not checked: b.go")
