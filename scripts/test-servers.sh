@@ -26,6 +26,18 @@ from_npm typescript-7 typescript@7.1.2
 from_npm vue @vue/language-server@3.3.14 typescript@6.0.3 vue@3
 from_npm yaml yaml-language-server@2.0.0
 from_npm mcp-client @modelcontextprotocol/sdk@1.32.3
+from_npm yarn @yarnpkg/cli-dist@4.19.0
+# A Plug'n'Play project with its packages inside it, which the tests copy.
+mkdir -p "$tools/plug-n-play"
+(
+    cd "$tools/plug-n-play"
+    echo '{"private": true, "dependencies": {"typescript": "5.9.3", "zod": "3.25.76"}}' > package.json
+    printf 'enableGlobalCache: false\nenableTelemetry: false\nenableImmutableInstalls: false\n' > .yarnrc.yml
+    touch yarn.lock
+    export YARN_NPM_REGISTRY_SERVER="$(npm config get registry)" YARN_GLOBAL_FOLDER="$tools/yarn/global"
+    "$tools/yarn/node_modules/.bin/yarn" install > install.log
+    "$tools/yarn/node_modules/.bin/yarn" dlx @yarnpkg/sdks base >> install.log
+)
 ln -sf "$tools/pyright/node_modules/.bin/pyright" "$tools/pyright/node_modules/.bin/pyright-langserver" \
     "$tools/typescript-6/node_modules/.bin/typescript-language-server" \
     "$tools/vue/node_modules/.bin/vue-language-server" "$tools/yaml/node_modules/.bin/yaml-language-server" \

@@ -18,7 +18,7 @@ from tests.agents.support import FIELDS, Agent, context
 from tests.support.command import PROGRAM
 from tests.support.files import git, write
 from tests.support.shop import FILES, configure
-from tests.support.waiting import PATIENCE_SECS
+from tests.support.waiting import PATIENCE_SECS, until
 
 BROKEN_CART = {"src/cart.py": FILES["src/cart.py"].replace("list[int])", "list[int], tax: int)")}
 EDITS = [
@@ -233,3 +233,16 @@ def test_any_object_can_be_read(fields):
     assert payload.caller.partition(":")[0] in FIELDS
     assert payload.edit.isascii()
     assert payload.reply("", "") == {}
+
+
+def test_geminis_parent_hears_what_its_subagent_broke_though_they_share_an_id(lspdeck, shop):
+    agent, task = Agent(lspdeck, "gemini"), {"agent_name": "generalist", "prompt": "Tidy up."}
+    agent.start()
+    write(shop, {"src/a.py": "print(earlier)\n"})
+    assert "`earlier`" in context(agent.after("run_shell_command"))
+    assert agent.send(agent.payload("invoke_agent", task, hook_event_name="BeforeTool")) == {}
+    write(shop, {"src/b.py": "print(delegated)\n"})
+    assert "`delegated`" in context(agent.after("run_shell_command"))
+    told = context(until(lambda: agent.send(agent.payload("invoke_agent", task))))
+    assert "`delegated`" in told
+    assert "`earlier`" not in told

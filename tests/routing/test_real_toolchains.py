@@ -81,6 +81,24 @@ async def test_the_projects_typescript_takes_over_when_it_appears(root, deck, pl
     assert [row.facts["typescript_source"] for row in await running(deck)] == [source]
 
 
+async def test_a_real_plug_n_play_install_resolves_its_packages_and_stays_fresh(root, deck):
+    require(TYPESCRIPT)
+    shutil.copytree(TOOLS / "plug-n-play", root, dirs_exist_ok=True)
+    own = "export const n = 1;\n"
+    user = 'import { z } from "zod";\nimport { n } from "./own";\nz.string().min(n);\n'
+    settings = '{"compilerOptions": {"module": "preserve", "strict": true, "target": "es2022"}}'
+    write(root, {"tsconfig.json": settings, "own.ts": own, "a.ts": user})
+    assert await deck.errors("a.ts") == []
+    found = await deck.places("definition", "a.ts:3:min")
+    assert found and all("node_modules/zod/" in path for path, _, _ in found)
+    for _ in range(3):
+        for text, line in ((own.replace("1", '"1"'), 3), (None, 2)):
+            write(root, {"own.ts": text}) if text else (root / "own.ts").unlink()
+            assert [error.line for error in await deck.errors("a.ts")] == [line]
+            write(root, {"own.ts": own})
+            assert await deck.errors("a.ts") == []
+
+
 async def test_with_no_typescript_anywhere_the_answer_says_what_to_do(root, deck, tmp_path, monkeypatch):
     require(TYPESCRIPT)
     alone = tmp_path / "alone/node_modules" / TYPESCRIPT

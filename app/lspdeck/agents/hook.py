@@ -88,16 +88,20 @@ class _Hook:
         from lspdeck.agents.hints import install_hints
 
         self._conversation.begin(self._payload.follows_clear)
-        self._conversation.announce()
-        if self._ask("baseline").outcome == "complete" and self._payload.event != "SubagentStart":
+        self._announce()
+        if self._ask("baseline").outcome == "complete" and self._payload.event.lower() == "sessionstart":
             self._warn(install_hints(self._workspace))
         return ""
 
     def after_tool(self) -> str:
-        self._conversation.announce()
+        self._announce()
         if path := self._payload.file_read(self._workspace):
             self._ask("warm", file=path)
         return "" if self._payload.is_read else self._report(self._ask("changed"))
+
+    def _announce(self) -> None:
+        if not self._payload.is_delegation:
+            self._conversation.announce()
 
     def _ask(self, operation: str, **arguments: str) -> Reply:
         try:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from lspdeck.agents.payload import GEMINI_DELEGATION
 from lspdeck.agents.tools import PROJECT_VARIABLE
 from lspdeck.config.checkouts import main_checkout
 from lspdeck.host.address import FOLDER_VARIABLE
@@ -89,9 +90,8 @@ def _claude(workspace: str, program: str) -> list[Entry]:
 
 def _codex(workspace: str, program: str) -> list[Entry]:
     server = {"command": program, "args": ["mcp"], "env_vars": _CODEX_VARIABLES}
-    hooks = _grouped(
-        program, _HOOK_TIMEOUT_SECS, SessionStart="", SubagentStart="", PostToolUse="apply_patch|Bash"
-    )
+    tools = "apply_patch|Bash|.*wait_agent"
+    hooks = _grouped(program, _HOOK_TIMEOUT_SECS, SessionStart="", SubagentStart="", PostToolUse=tools)
     return [
         ServerEntry(f"{workspace}/.codex/config.toml", ("mcp_servers",), server),
         HookEntries(f"{workspace}/.codex/hooks.json", hooks),
@@ -99,10 +99,14 @@ def _codex(workspace: str, program: str) -> list[Entry]:
 
 
 def _gemini(workspace: str, program: str) -> list[Entry]:
-    path, tools = f"{workspace}/.gemini/settings.json", "write_file|replace|run_shell_command|read_file"
+    path = f"{workspace}/.gemini/settings.json"
+    tools = f"write_file|replace|run_shell_command|read_file|{GEMINI_DELEGATION}"
+    hooks = _grouped(
+        program, _HOOK_TIMEOUT_SECS * 1000, SessionStart="", BeforeTool=GEMINI_DELEGATION, AfterTool=tools
+    )
     return [
         ServerEntry(path, ("mcpServers",), {"command": program, "args": ["mcp"]}),
-        HookEntries(path, _grouped(program, _HOOK_TIMEOUT_SECS * 1000, SessionStart="", AfterTool=tools)),
+        HookEntries(path, hooks),
     ]
 
 

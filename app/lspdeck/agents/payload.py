@@ -6,11 +6,14 @@ import os
 
 from lspdeck.config.checkouts import is_worktree
 from lspdeck.config.workspace import find_workspace
+from lspdeck.state.folders import workspace_key
 from lspdeck.workspace.paths import is_inside
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+GEMINI_DELEGATION = "invoke_agent"
 
 _STARTS = ("SessionStart", "sessionStart", "SubagentStart")
 _AFTER_TOOLS = ("PostToolUse", "PostToolUseFailure", "PostToolBatch", "AfterTool", "postToolUse")
@@ -31,7 +34,9 @@ class Payload:
         self.event = _text(fields, "hook_event_name")
         self.agent = _recognise(fields, self.event)
         self.tool = _text(fields, "tool_name")
-        self.is_start = self.event in _STARTS
+        self.is_delegation = self.tool == GEMINI_DELEGATION
+        """Gemini's subagent speaks under its parent's id, so the parent's report has its own caller."""
+        self.is_start = self.event in _STARTS or (self.is_delegation and self.event == "BeforeTool")
         self.is_after_tool = self.event in _AFTER_TOOLS
         self.is_read = self.tool in _READING_TOOLS
         self.follows_clear = fields.get("source") == "clear"
@@ -40,7 +45,11 @@ class Payload:
     def caller(self) -> str:
         """A subagent is a conversation of its own: its parent does not see what it is told."""
         fields = self._fields
-        ids = (_text(fields, "conversation_id") or _text(fields, "session_id"), _text(fields, "agent_id"))
+        task = workspace_key(ascii(self._tool_input.get("prompt"))) if self.is_delegation else ""
+        ids = (
+            _text(fields, "conversation_id") or _text(fields, "session_id"),
+            task or _text(fields, "agent_id"),
+        )
         return ":".join([self.agent, *(part[:_ID_LENGTH] for part in ids if part)])
 
     @property
@@ -95,7 +104,7 @@ class Payload:
 def _recognise(fields: dict[str, Any], event: str) -> str:
     if "conversation_id" in fields or "cursor_version" in fields or event[:1].islower():
         return "cursor"
-    if event == "AfterTool" or "timestamp" in fields:
+    if event in ("BeforeTool", "AfterTool") or "timestamp" in fields:
         return "gemini"
     # Codex starts a conversation with Claude Code's fields. Only its transcript, or lack of one, tells.
     transcript = fields.get("transcript_path", "")

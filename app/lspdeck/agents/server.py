@@ -35,6 +35,11 @@ from lspdeck.state.artifacts import SCHEME, NotKept, artifacts_stamp, list_artif
 Context = ServerRequestContext[Any]
 Page = types.PaginatedRequestParams | None
 
+# Some agents show a model only this until it searches for the tools.
+_INSTRUCTIONS = (
+    "Language server answers for this project: definitions, references, types, outlines, diagnostics and "
+    "safe renames. Prefer them to text search when you need to know what a name refers to."
+)
 _POLL_SECS = 1
 _BASELINE_WAIT_SECS = 1
 _PLAIN_TEXT = "text/plain"
@@ -58,6 +63,7 @@ class ToolServer:
         server = Server[Any](
             "lspdeck",
             version=VERSION,
+            instructions=_INSTRUCTIONS,
             on_list_tools=self._list_tools,
             on_call_tool=self._call_tool,
             on_list_resources=self._list_resources,

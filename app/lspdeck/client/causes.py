@@ -85,7 +85,11 @@ def explain(spec: ServerSpec, output: str, exit_code: int | None) -> Failure:
         if lines := output.strip().splitlines():
             telling = [line for line in lines if re.search(r"(?i)error|panic|fatal", line)] or lines
             cause += f": {telling[-1].strip()[:200]}"
-        cure = "read its error output for the reason" if lines else "run its command by hand to see why"
+        cure = (
+            f"`lspdeck logs {spec.id}` shows its error output"
+            if lines
+            else "run its command by hand to see why"
+        )
     return Failure(cause, cure, exit_code, output, time.time())
 
 

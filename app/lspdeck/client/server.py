@@ -20,6 +20,7 @@ from lspdeck.client.transport import Transport
 from lspdeck.client.tsserver import ask_tsserver
 from lspdeck.client.watchdog import wait_for_hang
 from lspdeck.model.errors import DeckError, Failed
+from lspdeck.model.nested import lookup
 from lspdeck.model.server import Launch
 from lspdeck.model.status import Failure
 from lspdeck.workspace.text import Source
@@ -44,6 +45,8 @@ class Server(Session):
         self.newcomers: set[str] = set()
         """Files created since its start. pyright takes one into its project only after a delay."""
         self.on_gone: Callable[[Failure | None], object] = lambda _: None
+        self._watches_by_itself = lookup(launch.init_options, "tsserver.useClientFileWatcher") is False
+        self._reloaded_at = self._changed_unseen_at = 0
         self._transport = Transport(launch, self.output)
         self._tasks: set[asyncio.Task[None]] = set()
 
@@ -95,6 +98,8 @@ class Server(Session):
                 self.newcomers.add(path)
             if self.spec.opens_changed_files and self.spec.file_type(path):
                 self.unindexed.add(path)
+            if self._watches_by_itself and (change != "modified" or path not in self.documents):
+                self._changed_unseen_at += 1
         if self.companion:
             self.companion.note(changes)
 
@@ -102,14 +107,14 @@ class Server(Session):
     async def fresh(self) -> AsyncIterator[None]:
         """Use the server, once it has been told of every change that was noted. Does not nest."""
         async with self.access.shared():
-            self._catch_up()
+            await self._catch_up()
             yield
 
     @asynccontextmanager
     async def replaying(self, earlier: Mapping[str, Source]) -> AsyncIterator[None]:
         """Have the server alone while it sees earlier texts. The disk's come back even on cancellation."""
         async with self.access.exclusive():
-            self._catch_up()
+            await self._catch_up()
             with self.documents.substituting(earlier):
                 yield
 
@@ -125,7 +130,7 @@ class Server(Session):
         for request in requests:
             self._run(relay(*request))
 
-    def _catch_up(self) -> None:
+    async def _catch_up(self) -> None:
         if self.gone:
             raise self.gone
         self.wanted.set()
@@ -134,6 +139,10 @@ class Server(Session):
         if self.unindexed and not self.documents.habits.rechecks_each_change:
             with self.documents.holding(self.unindexed):
                 self.unindexed.clear()
+        # tsserver's own watcher is late, and can stay stuck on an import that was deleted and created again.
+        if (changed_at := self._changed_unseen_at) > self._reloaded_at:
+            await ask_tsserver(self, "reloadProjects", {})
+            self._reloaded_at = changed_at
 
     async def _start(self) -> None:
         try:

@@ -32,7 +32,9 @@ class ServerGone(Failed):
 
     def __init__(self, name: str, failure: Failure | None, replaced: bool) -> None:
         advice = f"; {failure.cure}" if failure and failure.cure else ""
-        super().__init__(f"{name} failed: {failure.cause}{advice}" if failure else f"{name} was stopped")
+        super().__init__(
+            f"{name} failed: {failure.cause.rstrip('.')}{advice}" if failure else f"{name} was stopped"
+        )
         self.failure = failure
         killed = failure is not None and failure.exit_code in (-signal.SIGKILL, -signal.SIGTERM)
         self.is_worth_retrying = replaced or killed

@@ -12,6 +12,10 @@ from lspdeck.model.version import VERSION
 from lspdeck.state.folders import workspace_key
 
 FOLDER_VARIABLE = "LSPDECK_SOCKET_DIR"
+_SANDBOXED = (
+    "this process may not connect to a socket, as in an agent's sandbox; "
+    "use lspdeck's MCP tools, or run the command outside the sandbox"
+)
 
 
 class Address:
@@ -36,6 +40,8 @@ class Address:
             connection.close()
             if isinstance(error, FileNotFoundError | ConnectionError | BlockingIOError):
                 return None
+            if isinstance(error, PermissionError):
+                raise Failed(_SANDBOXED) from None
             raise self.unusable(error) from None
         return connection
 

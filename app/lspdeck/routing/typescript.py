@@ -37,11 +37,18 @@ def tsserver(facts: Facts, plan: Plan) -> None:
         # Type acquisition downloads packages.
         "disableAutomaticTypingAcquisition": True,
         # The syntax server answers while the project loads, and knows only the open file.
-        # The server's own watcher can stay stuck on an import that was deleted and created again.
+        # With the server's own watcher, each change on disk costs a reload of the projects.
         "tsserver": {"useSyntaxServer": "never", "useClientFileWatcher": True},
     }
     if library := _library(facts, plan, lookup(plan.spec.init_options, "tsserver.path")):
         plan.init_options["tsserver"]["path"] = f"{library}/tsserver.js"
+    if pnp_root := yarn_pnp_root(facts, plan.root):
+        plan.stamped.append(f"{pnp_root}/.pnp.cjs")
+        if YARN_SDK in plan.facts.get("typescript_path", ""):
+            # Yarn's patch crashes a tsserver whose client does the watching.
+            plan.init_options["tsserver"]["useClientFileWatcher"] = False
+            # Only for this editor does it give a file inside a package's archive a URI that survives.
+            plan.init_options["hostInfo"] = "neovim"
 
 
 def native(facts: Facts, plan: Plan) -> None:
