@@ -51,7 +51,8 @@ class Examination:
 
     async def try_the_rest(self) -> None:
         sample = self._sample
-        await self._judge("format", file=sample.file, dry_run=True)
+        if sample.formats:
+            await self._judge("format", file=sample.file, dry_run=True)
         if self._trial.spec.diagnostics_only:
             return
         for operation in _ABOUT_A_USE:

@@ -24,6 +24,8 @@ class Sample:
     """Programs from conda-forge that the server calls."""
     hovers: bool = True
     """Whether the server has something to say about that symbol."""
+    formats: bool = True
+    """False when formatting takes a program that does not come with the server."""
     beside: str | None = None
     """The server that takes the sample's other files, or that a linter works with."""
     checks_imports: bool = True

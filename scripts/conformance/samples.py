@@ -1,8 +1,11 @@
 """A tiny project for each server, with a place to ask about and an edit that breaks it."""
 
 from dataclasses import replace
+from pathlib import PurePosixPath
 
 from scripts.conformance.sample import Sample
+
+_CROWD = 40
 
 
 def _with(sample: Sample, files: dict[str, str], **changes) -> Sample:
@@ -11,8 +14,8 @@ def _with(sample: Sample, files: dict[str, str], **changes) -> Sample:
 
 def _crowded(sample: Sample, text: str) -> Sample:
     """With enough files that use the symbol to show a server that searches only some."""
-    extension = sample.file.rpartition(".")[2]
-    users = {f"user{number}.{extension}": text for number in range(40)}
+    file = PurePosixPath(sample.file)
+    users = {str(file.with_stem(f"user{n}")): text.replace("$NUMBER", str(n)) for n in range(_CROWD)}
     return _with(sample, users, users=tuple(users))
 
 
@@ -173,6 +176,79 @@ GLEAM = Sample(
     "src/shapes.gleam:1",
     "report",
 )
+DART = Sample(
+    {
+        "pubspec.yaml": "name: sample\nenvironment:\n  sdk: ^3.0.0\n",
+        "shapes.dart": "int area(int side) => side * side;\n",
+        "main.dart": "import 'shapes.dart';\n\nint report() {\n  return area(2);\n}\n\nclass Shape {}\n",
+    },
+    "main.dart",
+    ("area(2)", "area(missing)"),
+    "4:area",
+    "shapes.dart:1",
+    "report",
+    "7:Shape",
+)
+KOTLIN = Sample(
+    {
+        "shapes.kt": "fun area(side: Int): Int = side * side\n",
+        "main.kt": "fun report(): Int {\n    return area(2)\n}\n\nclass Shape\n",
+    },
+    "main.kt",
+    ("area(2)", "area(missing)"),
+    "2:area",
+    "shapes.kt:1",
+    "report",
+    "5:Shape",
+)
+_FSHARP_FILES = ("Shapes", *(f"user{number}" for number in range(_CROWD)), "Main")
+_FSHARP_PROJECT = (
+    '<Project Sdk="Microsoft.NET.Sdk">\n'
+    "<PropertyGroup><TargetFramework>net10.0</TargetFramework></PropertyGroup>\n<ItemGroup>\n"
+    + "".join(f'<Compile Include="{name}.fs" />\n' for name in _FSHARP_FILES)
+    + "</ItemGroup>\n</Project>\n"
+)
+FSHARP = Sample(
+    {
+        "sample.fsproj": _FSHARP_PROJECT,
+        "Shapes.fs": "module Shapes\n\nlet area side = side * side\n",
+        "Main.fs": "module Main\n\nlet report () = Shapes.area 2\n\ntype Shape = { Side: int }\n",
+    },
+    "Main.fs",
+    ("area 2", "area missing"),
+    "3:area",
+    "Shapes.fs:3",
+    "report",
+    "5:Shape",
+    formats=False,
+)
+_FROZEN = "# frozen_string_literal: true\n\n"
+RUBY = Sample(
+    {
+        "shapes.rb": f"{_FROZEN}class Square\nend\n",
+        "main.rb": f"{_FROZEN}require_relative 'shapes'\n\ndef report\n  Square.new(2)\nend\n",
+    },
+    "main.rb",
+    ("new(2)", "new(2"),
+    "6:Square",
+    "shapes.rb:3",
+    "report",
+    checks_imports=False,
+)
+SWIFT = Sample(
+    {
+        "Package.swift": "// swift-tools-version:5.9\nimport PackageDescription\n\n"
+        'let package = Package(name: "sample", targets: [.target(name: "sample", path: "Sources")])\n',
+        "Sources/shapes.swift": "func area(_ side: Int) -> Int { side * side }\n",
+        "Sources/report.swift": "func report() -> Int {\n    area(2)\n}\n\nprotocol Shape {}\n",
+    },
+    "Sources/report.swift",
+    ("area(2)", "area(missing)"),
+    "2:area",
+    "Sources/shapes.swift:1",
+    "report",
+    "5:Shape",
+)
 GRAPHQL = Sample(
     {
         ".graphqlrc.yml": "schema: schema.graphql\ndocuments: report.graphql\n",
@@ -230,25 +306,33 @@ SAMPLES = {
     "bashls": replace(_crowded(BASH, "source ./main.sh\narea 3\n"), helpers=("shellcheck",)),
     "biome": _with(LINTED, {"biome.json": "{}\n"}),
     "clangd": C,
+    "dartls": _crowded(DART, "import 'shapes.dart';\n\nfinal size = area(3);\n"),
     "denols": _crowded(DENO, 'import { area } from "./shapes.ts";\narea(3);\n'),
     "dockerls": _single("Dockerfile", _DOCKERFILE, ("COPY", "COPIED"), "3:shapes", 1, "FROM", hovers=False),
     "emmet-language-server": replace(HTML, fault=None),
     "eslint": _with(LINTED, {"eslint.config.js": _ESLINT_CONFIG}, packages=("eslint",)),
+    "fsharp": _crowded(FSHARP, "module User$NUMBER\n\nlet size = Shapes.area 3\n"),
     "gleam": GLEAM,
     "gopls": GO,
     "graphql": GRAPHQL,
     "intelephense": _crowded(PHP, "<?php\narea(3);\n"),
     "jdtls": JAVA,
+    "kotlin-language-server": _crowded(KOTLIN, "val size$NUMBER = area(3)\n"),
     "lua-language-server": _crowded(LUA, 'require("shapes").area(3)\n'),
     "marksman": MARKDOWN,
     "oxlint": _with(LINTED, {".oxlintrc.json": "{}\n"}),
     "prismals": _single("schema.prisma", _PRISMA, ("Int ", "Missing "), "11:Kind", 5, "Shape"),
     "pylsp": replace(_crowded(PYTHON, "from shapes import area\n\narea(3)\n"), checks_imports=False),
     "pyright-langserver": PYTHON,
+    "rubocop": _with(
+        RUBY, {".rubocop.yml": ""}, fault=("  Square", "  unused = 2\n  Square"), beside="ruby-lsp"
+    ),
+    "ruby-lsp": _crowded(RUBY, "Square.new(3)\n"),
     "ruff": replace(
         PYTHON, fault=("from shapes", "import os\nfrom shapes"), beside="ty", checks_imports=False
     ),
     "rust-analyzer": RUST,
+    "sourcekit-lsp": _crowded(SWIFT, "let size$NUMBER = area(3)\n"),
     "svelte": SVELTE,
     "tailwindcss": TAILWIND,
     "ty": PYTHON,
