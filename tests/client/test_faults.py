@@ -154,6 +154,30 @@ async def test_silence_is_never_taken_for_clean(deck, stage, monkeypatch):
     assert (answer.outcome, answer.checked, answer.diagnostics) == ("partial", 0, [])
 
 
+async def test_an_error_that_returns_after_a_silent_fix_is_new_again(deck, stage, monkeypatch):
+    stage("silent-when-clean")
+    monkeypatch.setattr(PushChecker, "_SILENCE_SECS", 1)
+    for text, expected in (("bad\n", 1), ("good\n", 0), ("bad\n", 1)):
+        deck.write({"a.fake": text})
+        assert len((await deck.ask("changed")).diagnostics or ()) == expected
+
+
+async def test_a_server_that_needs_ranges_is_never_sent_a_change(deck, stage):
+    stage("drops-whole-text-changes", closes_changed_files=True)
+    await deck.complete("hover", target=HERE)
+    [slot] = deck.engine._parts.pool.slots.values()
+    with slot.server.documents.holding([str(deck.root / "a.fake")]):
+        deck.write({"a.fake": "newer\n"})
+        assert (await deck.complete("hover", target=HERE)).text == "newer"
+
+
+async def test_a_question_about_the_project_waits_for_indexing_that_begins_after_a_change(deck, stage):
+    stage("indexes-late", readiness="auto")
+    assert await deck.places("references", HERE) == []
+    deck.write({"b.fake": "new\n"})
+    assert await deck.places("references", HERE) == [("b.fake", 1, 1)]
+
+
 async def test_an_empty_first_wave_is_not_the_answer(deck, stage):
     stage("waves", settle_ms=500)
     for text, count in (("bad\n", 1), ("good\n", 0), ("bad\nbad\n", 2)):

@@ -42,11 +42,6 @@ def test_a_server_whose_json_settings_can_name_code_needs_trust(server_id):
     assert CATALOG[server_id].runs_project_code
 
 
-def test_pylsp_starts_without_the_plugins_that_run_project_code():
-    plugins = CATALOG["pylsp"].settings["pylsp"]["plugins"]
-    assert plugins["pylsp_mypy"] == plugins["pylsp_rope"] == {"enabled": False}
-
-
 def test_the_conformance_run_has_a_sample_for_every_server_that_it_installs():
     for spec in CATALOG.values():
         if any(recipe.via in ("npm", "pip", "conda") for recipe in spec.install):

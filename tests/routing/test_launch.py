@@ -29,6 +29,15 @@ def test_a_launch_changes_with_the_binary_and_settings_but_not_with_the_caller(m
     assert machine.launch("a.go") != second
 
 
+def test_pylsps_plugins_that_run_project_code_wait_for_trust_whatever_the_settings(machine):
+    machine.install("pylsp")
+    configure("[servers.pylsp]\nweight = 99\nsettings.pylsp.plugins.pylsp_mypy.enabled = true")
+    plugins = machine.launch("a.py").settings["pylsp"]["plugins"]
+    assert plugins["pylsp_mypy"] == plugins["pylsp_rope"] == {"enabled": False}
+    trust.grant(machine.root)
+    assert machine.launch("a.py").settings["pylsp"]["plugins"]["pylsp_mypy"] == {"enabled": True}
+
+
 def test_an_untrusted_workspace_is_taken_out_of_the_environment(machine):
     machine.install("gopls")
     path = f".::bin:{machine.root}/tools:{machine.bin}"

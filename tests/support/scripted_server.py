@@ -25,7 +25,7 @@ ASKS = {
 }
 reader, writer = sys.stdin.buffer, sys.stdout.buffer
 sending = threading.Lock()
-texts, replies, hovers = {}, {}, []
+texts, replies, hovers, indexed = {}, {}, [], []
 
 
 def raw(data):
@@ -73,6 +73,8 @@ def initialize(number):
         return None
     offered = ("hoverProvider", "documentSymbolProvider", "definitionProvider")
     capabilities = dict.fromkeys(offered, True) | {"textDocumentSync": 1}
+    if FAULT == "indexes-late":
+        capabilities["referencesProvider"] = True
     if FAULT == "utf-32":
         capabilities["positionEncoding"] = "utf-32"
     return send(id=number, result={"capabilities": capabilities})
@@ -114,6 +116,8 @@ def hover(number):
             return
         case "absurd-length":
             raw(b"Content-Length: 99999999999\r\n\r\n")
+        case "drops-whole-text-changes":
+            fine = {"contents": "".join(texts.values())}
         case "wrong-shape":
             fine = {"contents": 7}
         case "errs":
@@ -151,6 +155,12 @@ def publish(uri, version):
         send(method="textDocument/publishDiagnostics", params=params)
 
 
+def index(changes):
+    send(method="$/progress", params={"token": "index", "value": {"kind": "begin", "title": "Indexing"}})
+    indexed.extend({"uri": change["uri"], "range": span(0)} for change in changes)
+    send(method="$/progress", params={"token": "index", "value": {"kind": "end"}})
+
+
 def serve():
     while message := receive():
         number, params = message.get("id"), message.get("params")
@@ -159,6 +169,12 @@ def serve():
                 initialize(number)
             case "initialized":
                 initialized()
+            case "workspace/didChangeWatchedFiles" if FAULT == "indexes-late":
+                threading.Timer(0.02, index, [params["changes"]]).start()
+            case "textDocument/references":
+                send(id=number, result=indexed)
+            case "textDocument/didChange" if FAULT == "drops-whole-text-changes":
+                pass
             case "textDocument/didOpen" | "textDocument/didChange":
                 document = params["textDocument"]
                 texts[document["uri"]] = params.get("contentChanges", [document])[0]["text"]

@@ -74,11 +74,11 @@ class Documents:
             if (earlier, change) == ("created", "deleted") and self._server.spec.file_type(path) is None:
                 del self._untold[path]
 
-    def catch_up(self) -> None:
-        """Tell the server of every noted change."""
+    def catch_up(self) -> bool:
+        """Tell the server of every noted change, and say whether any concerned it."""
         changes, self._untold = self._untold, {}
         if not changes:
-            return
+            return False
         changed = {path: self._open[path] for path in changes.keys() & self._open.keys()}
         generation = self.generation
         self._refresh(changed, is_alone=len(changes) == len(changed) == 1)
@@ -96,6 +96,7 @@ class Documents:
         ]
         if events:
             self._server.notify("workspace/didChangeWatchedFiles", {"changes": events})
+        return bool(events)
 
     @contextmanager
     def holding(self, paths: Iterable[str]) -> Iterator[dict[str, Source]]:
@@ -167,6 +168,10 @@ class Documents:
     def _show(self, source: Source) -> None:
         path, server = source.path, self._server
         document = self._open.get(path)
+        if document and document.source.data != source.data and server.spec.closes_changed_files:
+            self.generation += 1
+            self.close(path)
+            document = None
         if document is None:
             document = self._open[path] = Document(source, next(self._versions), self.generation)
             item = {

@@ -27,28 +27,36 @@ class Readiness:
 
     def on_open(self) -> None: ...
 
+    def on_change(self) -> None: ...
+
     def on_log(self, message: str) -> None: ...
 
     def on_status(self, status: dict[str, Any]) -> None: ...
 
 
 class _Quiet(Readiness):
-    """`auto`: no work is in progress, and none has begun for a moment after start-up."""
+    """`auto`: no work is in progress, and none has begun for a moment after start-up or a change."""
 
     _QUIET_SECS = 0.5
-    _opened_at = 0.0
+    _opened_at = _changed_at = 0.0
     _settled = False
 
     def on_open(self) -> None:
         self._opened_at = self._opened_at or time.monotonic()
 
+    def on_change(self) -> None:
+        self._changed_at = time.monotonic()
+
     async def wait(self, whole_project: bool) -> None:
         server = self._server
         while True:
             await server.until(lambda: not server.work.is_running())
-            last_sign = max(server.initialized_at, self._opened_at, server.work.last_ended_at)
-            remaining = last_sign + self._QUIET_SECS - time.monotonic()
-            if self._settled or not await server.until(server.work.is_running, remaining):
+            signs = [server.initialized_at, self._opened_at, server.work.last_ended_at] * (not self._settled)
+            # An index takes in a change in its own time, and answers from the old state meanwhile.
+            last_sign = max([*signs, self._changed_at if whole_project else 0.0])
+            if not await server.until(
+                server.work.is_running, last_sign + self._QUIET_SECS - time.monotonic()
+            ):
                 self._settled = bool(self._opened_at)
                 return
 

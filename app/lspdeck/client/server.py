@@ -134,7 +134,8 @@ class Server(Session):
         if self.gone:
             raise self.gone
         self.wanted.set()
-        self.documents.catch_up()
+        if self.documents.catch_up():
+            self.readiness.on_change()
         # Where opening a file is costly, that waits for a question about the whole project.
         if self.unindexed and not self.documents.habits.rechecks_each_change:
             with self.documents.holding(self.unindexed):

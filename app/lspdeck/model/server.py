@@ -103,7 +103,7 @@ class ServerSpec:
     opens_changed_files: bool = False
     """It ignores news of changed files, or acts on it late, so they have to be opened."""
     closes_changed_files: bool = False
-    """It takes in a change to an open file later than one on disk, so those have to be closed."""
+    """It takes in a change to an open file late or wrongly, so those have to be closed."""
     counts_byte_order_mark: bool = False
     extra_line_breaks: str = ""
     """Characters that end a line for this server, though not in the protocol."""

@@ -34,7 +34,7 @@ def plan_launch(facts: Facts, assignment: Assignment) -> Launch:
         root,
         () if spec.tcp else (binary, *spec.all_args, *plan.args),
         init_options=merged(plan.init_options, spec.init_options),
-        settings=merged(plan.settings, spec.settings),
+        settings=merged(merged(plan.settings, spec.settings), plan.guards),
         binary_stamp=tuple(number for path in plan.stamped for number in stamp_of(path)),
         facts=plan.facts,
         env=confine(facts, plan.env | spec.env),

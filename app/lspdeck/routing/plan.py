@@ -27,6 +27,8 @@ class Plan:
         self.env = dict(facts.environment)
         self.init_options: dict[str, Any] = {}
         self.settings: dict[str, Any] = {}
+        self.guards: dict[str, Any] = {}
+        """Settings that keep an untrusted workspace from running, over which nothing wins."""
         self.facts: dict[str, str] = {}
         self.stamped = [self.binary]
         """Files whose replacement calls for a restart."""

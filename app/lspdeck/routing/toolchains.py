@@ -38,6 +38,11 @@ def python(facts: Facts, plan: Plan) -> None:
         "python": {"pythonPath": interpreter},
         "pylsp": {"plugins": {"jedi": {"environment": interpreter}}},
     }
+    if not facts.settings.trusted:
+        # Where these are installed, they run the project's mypy plugins and its .ropeproject/config.py.
+        plan.guards["pylsp"] = {
+            "plugins": {name: {"enabled": False} for name in ("pylsp_mypy", "pylsp_rope")}
+        }
     configured = lookup(plan.spec.settings, "python.pythonPath")
     plan.facts["interpreter"] = facts.shown(str(configured or interpreter))
 

@@ -223,6 +223,10 @@ class _Report:
                 verdict.forget(edit)
             if not (self._unfollowed and self._is_checked_as_a_whole(path)):
                 self._history.settle(edit)
+        # These will not be checked later, so what was known of them would pass for their state from now on.
+        hopeless = [check for check in self._checks.values() if check.is_hopeless]
+        for check in hopeless:
+            caller.known.pop(check.path, None)
         if not caller.pending:
             caller.older_texts.clear()
         if checks or self._edits:
@@ -232,10 +236,7 @@ class _Report:
                 raise next(check.error for check in checks if check.error)
         for gap in describe_gaps(job, checks):
             answer.weaken(gap)
-        disowned = [check for check in self._checks.values() if check.is_hopeless and not check.is_served]
-        for check in disowned:
-            caller.known.pop(check.path, None)
-        for gap in describe_gaps(job, [check for check in disowned if check not in checks]):
+        for gap in describe_gaps(job, [check for check in hopeless if check not in checks]):
             answer.note(gap)
         if verdict.unknown:
             names = name_some([job.shown(path) for path in verdict.unknown])
