@@ -31,6 +31,7 @@ class Soak:
         self._chance = random.Random(seed)
         self._gate = Access()
         self._seen = set()
+        self._sound_at_last_report = {}
 
     async def run(self, operations, kills_per_operation):
         """The host is spared in the second half, so that any growth in it has time to show."""
@@ -98,15 +99,34 @@ class Soak:
             is_right = was_gone or any(
                 cause in said for cause in ("SIGKILL", "chang", "no such file", "the host ended")
             )
+        if operation == "changed" and self._misses_a_breakage(caller, answer, window):
+            is_right = False
         if not is_right:
             self.wrong.append(
                 (
                     operation,
                     arguments,
                     answer,
-                    {key: states for key, states in window.states.items() if key[0] == folder},
+                    {
+                        key: states
+                        for key, states in window.states.items()
+                        if key[0] == folder or operation == "changed"
+                    },
                 )
             )
+
+    def _misses_a_breakage(self, caller, answer, window):
+        """Whether a file that was sound at the caller's last report, and is broken now, goes unmentioned."""
+        verdicts = window.verdicts_by_path()
+        sound = {path for path, possible in verdicts.items() if True not in possible}
+        was_sound = self._sound_at_last_report.get(caller, set())
+        if answer.outcome != "complete":
+            self._sound_at_last_report[caller] = was_sound & sound
+            return False
+        self._sound_at_last_report[caller] = sound
+        due = {path for path in was_sound if verdicts[path] == {True}}
+        self.events["breakages due in a report"] += len(due)
+        return not due <= _files_in_error(answer)
 
     async def _gauge(self, proxy):
         async with self._gate.exclusive():
@@ -123,7 +143,7 @@ class Soak:
 
 def _is_right(operation, answer, window, folder, number):
     language = PROJECTS[folder]
-    errors = {found.path for found in answer.diagnostics or () if found.severity == "error"}
+    errors = _files_in_error(answer)
     if operation == "diagnostics":
         return bool(errors) in window.verdicts(folder, number)
     if operation == "hover":
@@ -135,10 +155,8 @@ def _is_right(operation, answer, window, folder, number):
         return on_the_name and all(
             (f"{folder}/{language.user(n)}" in paths) in window.uses(folder, n) for n in USERS
         )
-    could_be_broken = {
-        f"{name}/{other.user(n)}"
-        for name, other in PROJECTS.items()
-        for n in USERS
-        if True in window.verdicts(name, n)
-    }
-    return errors <= could_be_broken
+    return errors <= {path for path, possible in window.verdicts_by_path().items() if True in possible}
+
+
+def _files_in_error(answer):
+    return {found.path for found in answer.diagnostics or () if found.severity == "error"}

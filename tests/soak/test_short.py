@@ -1,5 +1,4 @@
 from tests.soak.run import Soak
-from tests.support.command import lspdeck  # noqa: F401
 from tests.support.deck import configure
 from tests.support.files import write
 from tests.support.scripted import scripted
@@ -15,7 +14,7 @@ async def test_a_short_soak_has_no_wrong_answer(root):
     assert soak.outcomes["complete"] > 250
 
 
-async def test_nothing_outlives_a_killed_host(root, lspdeck):  # noqa: F811
+async def test_nothing_outlives_a_killed_host(root, lspdeck):
     configure(servers={"fake": scripted("will-not-leave")})
     write(root, {"a.fake": "a\n"})
     assert lspdeck("hover", "a.fake:1:1").stdout == "fine\n"

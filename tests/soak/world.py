@@ -38,6 +38,13 @@ class Window:
             for user, library in itertools.product(self.of(folder, number), self.of(folder, "library"))
         }
 
+    def verdicts_by_path(self):
+        return {
+            f"{folder}/{language.user(number)}": self.verdicts(folder, number)
+            for folder, language in PROJECTS.items()
+            for number in USERS
+        }
+
     def uses(self, folder, number):
         return {state in ("good", "bad") for state in self.of(folder, number)}
 
