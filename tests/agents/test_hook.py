@@ -5,7 +5,6 @@ import os
 import re
 import signal
 import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -15,7 +14,6 @@ from hypothesis import strategies as st
 from lspdeck.agents.payload import Payload
 from lspdeck.state.transcript import read_calls
 from tests.agents.support import FIELDS, Agent, context
-from tests.support.command import PROGRAM
 from tests.support.files import git, write
 from tests.support.shop import FILES, configure
 from tests.support.waiting import PATIENCE_SECS, until
@@ -149,14 +147,7 @@ def test_a_call_with_nothing_to_report_loads_nothing_heavy(lspdeck, shop):
     agent = Agent(lspdeck)
     agent.start()
 
-    def modules(*argv):
-        payload = json.dumps(agent.payload("Bash", {"command": "ls"}))
-        run = subprocess.run(
-            [sys.executable, "-X", "importtime", *argv], input=payload, capture_output=True, text=True
-        )
-        return {line.split("|")[-1].strip() for line in run.stderr.splitlines()}
-
-    loaded = modules(PROGRAM, "hook") - modules("-c", "pass")
+    loaded = lspdeck.modules("hook", input=json.dumps(agent.payload("Bash", {"command": "ls"})))
     assert "lspdeck.host.link" in loaded
     assert not loaded & {"asyncio", "dataclasses", "hashlib", "mcp", "platformdirs", "subprocess", "typing"}
 

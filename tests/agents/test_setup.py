@@ -4,7 +4,6 @@ import json
 import os
 import re
 import subprocess
-from pathlib import Path
 
 import pytest
 
@@ -15,9 +14,8 @@ from lspdeck.model.errors import Failed
 from tests.agents.support import Agent, context
 from tests.support.command import PROGRAM
 from tests.support.files import git, write
+from tests.support.manual import page
 from tests.support.shop import configure
-
-DOCS = Path(__file__).parents[2] / "docs/agents.md"
 
 
 def test_from_a_virtualenv(lspdeck, shop, monkeypatch):
@@ -88,7 +86,7 @@ def test_the_proof_fails_for_a_command_that_does_not_work(root, command, cause):
 
 
 def test_the_manual_covers_each_agent_and_tool_and_its_payloads_run(lspdeck, shop):
-    text = DOCS.read_text()
+    text = page("agents.md")
     for agent, integration in INTEGRATIONS.items():
         assert lspdeck("setup", agent, "--remove").returncode == 0
         assert f"lspdeck setup {agent}" in text

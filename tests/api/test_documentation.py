@@ -4,32 +4,24 @@ import os
 import re
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 from lspdeck.cli.registry import FIRST_WORDS
 from tests.support.command import PROGRAM
+from tests.support.manual import examples, page
 from tests.support.shop import FILES
-
-DOCS = Path(__file__).parents[2] / "docs"
-
-
-def blocks(page, language):
-    found = re.findall(rf"^```{language}\n(.*?)^```", (DOCS / page).read_text(), re.MULTILINE | re.DOTALL)
-    assert found
-    return found
 
 
 def test_the_commands_page_names_every_command_and_shows_the_project_that_it_uses():
-    page = (DOCS / "commands.md").read_text()
-    assert [word for word in FIRST_WORDS if not re.search(f"`{word}[` ]", page)] == []
-    assert blocks("commands.md", "python") == [FILES["src/cart.py"], FILES["src/app.py"]]
+    text = page("commands.md")
+    assert [word for word in FIRST_WORDS if not re.search(f"`{word}[` ]", text)] == []
+    assert examples("commands.md", "python") == [FILES["src/cart.py"], FILES["src/app.py"]]
 
 
 def test_the_commands_print_what_the_page_says(lspdeck, shop):
     environment = os.environ | {"PATH": f"{os.path.dirname(PROGRAM)}:{os.environ['PATH']}"}
-    for example in re.split(r"^\$ ", "".join(blocks("commands.md", "console")), flags=re.MULTILINE)[1:]:
+    for example in re.split(r"^\$ ", "".join(examples("commands.md", "console")), flags=re.MULTILINE)[1:]:
         line, _, expected = example.partition("\n")
         run = subprocess.run(
             f"({line}) 2>&1", shell=True, cwd=shop, env=environment, capture_output=True, text=True
@@ -39,7 +31,7 @@ def test_the_commands_print_what_the_page_says(lspdeck, shop):
 
 @pytest.mark.parametrize(
     ("code", "expected"),
-    list(zip(blocks("python.md", "python"), blocks("python.md", "text"), strict=True)),
+    list(zip(examples("python.md", "python"), examples("python.md", "text"), strict=True)),
     ids=["shared", "private"],
 )
 def test_the_python_examples_print_what_the_page_says(lspdeck, shop, code, expected):

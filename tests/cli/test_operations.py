@@ -12,30 +12,15 @@ HEAVY = {"argparse", "asyncio", "dataclasses", "hashlib", "platformdirs", "socke
 LIBRARIES = {"cattrs", "lsprotocol", "mcp", "psutil", "pygls", "rich", "textual"}
 
 
-def imported(lspdeck, *words):
-    """The top-level modules that the command loads and a bare interpreter does not."""
-
-    def modules(*argv):
-        run = subprocess.run(
-            [sys.executable, "-X", "importtime", *argv], cwd=lspdeck.root, capture_output=True
-        )
-        assert run.returncode == 0
-        return {line.split("|")[-1].strip().split(".")[0] for line in run.stderr.decode().splitlines()}
-
-    found = modules(PROGRAM, *words) - modules("-c", "pass")
-    assert "lspdeck" in found
-    return found
-
-
 def test_a_warm_call_loads_nothing_heavy(lspdeck, shop):
     lspdeck("touch", "src/app.py")
     for words in (["hover", "src/app.py:3:total"], ["changed", "--format", "json"], ["status"]):
-        assert not imported(lspdeck, *words) & (HEAVY | LIBRARIES)
+        assert not lspdeck.modules(*words) & (HEAVY | LIBRARIES)
 
 
 def test_status_and_why_start_no_host_and_load_no_engine(lspdeck, shop):
     for words in ([], ["status"], ["why", "src/app.py"]):
-        assert not imported(lspdeck, *words) & (LIBRARIES | {"asyncio"})
+        assert not lspdeck.modules(*words) & (LIBRARIES | {"asyncio"})
     assert lspdeck.host() is None
 
 

@@ -1,16 +1,8 @@
-"""Writing the user's settings, and reading what is then in force."""
+"""Reading the settings that are in force."""
 
-from pathlib import Path
-
-from lspdeck.config.settings import SettingsSource, user_file
-from tests.support.files import write
+from lspdeck.config.settings import SettingsSource
 
 CUSTOM = '[servers.mine]\ncommand = "mine-ls"\nfile_types = ["mine"]\n'
-
-
-def configure(content):
-    write("/", {user_file(): content})
-    return Path(user_file())
 
 
 def settings_of(root):

@@ -4,8 +4,8 @@ import sys
 from pathlib import Path
 
 from lspdeck.config.settings import user_file
-from tests.config.support import CUSTOM, configure
-from tests.support.files import write
+from tests.config.support import CUSTOM
+from tests.support.files import write, write_settings
 
 FOREIGN = json.dumps(
     {"lsp": {"mine": {"command": ["mine-ls"], "extensions": [".py"], "env": {"A": "secret"}}}}
@@ -13,7 +13,7 @@ FOREIGN = json.dumps(
 
 
 def test_config_show_names_sources_and_hides_env(lspdeck):
-    configure("read_only = true\n" + CUSTOM + 'env = { TOKEN = "secret" }')
+    write_settings("read_only = true\n" + CUSTOM + 'env = { TOKEN = "secret" }')
     shown = lspdeck.json("config", "show")
     assert shown["settings"]["read_only"] == {"value": True, "source": user_file()}
     assert shown["settings"]["enabled"] == {"value": True, "source": "default"}
@@ -23,7 +23,7 @@ def test_config_show_names_sources_and_hides_env(lspdeck):
 
 
 def test_a_mistake_is_exit_status_2_without_a_traceback(lspdeck):
-    configure("enabld = true")
+    write_settings("enabld = true")
     result = lspdeck("config", "show")
     assert result.returncode == 2
     assert result.stderr.endswith("unknown key enabld; did you mean enabled?\n")
@@ -49,7 +49,7 @@ def test_a_workspaces_file_stays_in_the_workspace_and_needs_trust(lspdeck, root)
 
 
 def test_an_import_does_not_follow_a_checkouts_symlink_into_the_users_settings(lspdeck, root):
-    own = configure("# mine\n")
+    own = write_settings("# mine\n")
     (write(root, {"opencode.json": FOREIGN}) / ".lspdeck.toml").symlink_to(own)
     assert lspdeck("config", "import", "opencode.json").returncode == 2
     assert own.read_text() == "# mine\n"

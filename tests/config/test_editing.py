@@ -6,7 +6,8 @@ import pytest
 from lspdeck.config.editing import set_enabled, set_server_disabled
 from lspdeck.config.settings import user_file
 from lspdeck.model.errors import Invalid
-from tests.config.support import configure, settings_of
+from tests.config.support import settings_of
+from tests.support.files import write_settings
 
 COMMENTED = """\
 # My settings
@@ -21,7 +22,7 @@ disabled = true  # for now
 
 
 def test_writes_keep_comments_line_ends_and_the_byte_order_mark(root):
-    file = configure("\ufeff" + COMMENTED.replace("\n", "\r\n"))
+    file = write_settings("\ufeff" + COMMENTED.replace("\n", "\r\n"))
     set_server_disabled("gopls", True)
     set_server_disabled("pyright-langserver", False)
     set_server_disabled("rust-analyzer", False)
@@ -41,7 +42,7 @@ def test_the_first_write_makes_the_file():
 
 
 def test_a_linked_file_stays_linked_and_keeps_its_permissions(home):
-    kept = configure("# dotfiles\n").rename(home / "kept.toml")
+    kept = write_settings("# dotfiles\n").rename(home / "kept.toml")
     kept.chmod(0o640)
     os.symlink(kept, user_file())
     set_enabled(False)
@@ -50,7 +51,7 @@ def test_a_linked_file_stays_linked_and_keeps_its_permissions(home):
 
 
 def test_a_file_with_a_mistake_is_left_alone():
-    file = configure("enabld = true")
+    file = write_settings("enabld = true")
     with pytest.raises(Invalid, match="did you mean enabled"):
         set_enabled(False)
     assert file.read_text() == "enabld = true"

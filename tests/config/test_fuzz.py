@@ -15,8 +15,7 @@ from lspdeck.config.keys import SERVER_KEYS, SETTINGS_KEYS
 from lspdeck.config.settings import build_settings, parse_layer, user_file
 from lspdeck.model.errors import Invalid
 from lspdeck.model.plain import to_plain
-from tests.config.support import configure
-from tests.support.files import write
+from tests.support.files import write, write_settings
 
 in_one_folder = settings(suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow])
 
@@ -106,7 +105,7 @@ LAYOUTS = [
 @in_one_folder
 @given(st.sampled_from(LAYOUTS), options)
 def test_imported_options_arrive_intact_in_any_layout(root, layout, value):
-    configure(layout)
+    write_settings(layout)
     block = {"gopls": {"settings": {"x": value}, "args": []}, "clangd": {"initialization": {"x": value}}}
     source = write(root, {"given.json": json.dumps({"lsp": block})}) / "given.json"
     draft, _ = draft_import(str(source), user_file())

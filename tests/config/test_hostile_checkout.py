@@ -9,9 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.config.support import configure
 from tests.support.command import Terminal
-from tests.support.files import commit_all, git, write
+from tests.support.files import commit_all, git, write, write_settings
 from tests.support.servers import TOOLS, require
 from tests.support.waiting import until
 
@@ -130,7 +129,7 @@ def test_untrusted_it_runs_nothing_of_its_own(checkout, lspdeck, root, monkeypat
 
     refused = lspdeck.json("hover", "src/lib.rs:1:total")
     assert (refused["outcome"], "lspdeck trust" in refused["notes"][0]) == ("refused", True)
-    configure('disabled = ["pyright"]')
+    write_settings('disabled = ["pyright"]')
     assert lspdeck.json("hover", QUESTIONS["main.py"])["servers"] == ["ty"]
 
     write(root, {"main.py": "total: int = 'one'\n"})

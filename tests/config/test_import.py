@@ -6,8 +6,8 @@ from lspdeck.config.editing import save
 from lspdeck.config.importing import draft_import
 from lspdeck.config.settings import user_file
 from lspdeck.model.errors import Invalid
-from tests.config.support import configure, settings_of
-from tests.support.files import write
+from tests.config.support import settings_of
+from tests.support.files import write, write_settings
 
 
 def run_import(root, content, name="settings.json"):
@@ -215,7 +215,7 @@ def test_each_format_imports_and_a_second_time_changes_nothing(root, case, saved
     ],
 )
 def test_an_import_merges_with_what_is_there_however_it_is_written(root, existing):
-    file = configure(existing)
+    file = write_settings(existing)
     name, content, _ = CASES["argv commands"]
     run_import(root, content, name)
     settings = settings_of(root)
@@ -226,7 +226,7 @@ def test_an_import_merges_with_what_is_there_however_it_is_written(root, existin
 
 
 def test_the_diff_hides_the_values_of_env(root):
-    configure('[servers.gopls]\nenv = { OLD = "first-secret" }\n')
+    write_settings('[servers.gopls]\nenv = { OLD = "first-secret" }\n')
     draft = run_import(root, {"lsp": {"gopls": {"env": {"NEW": "second-secret"}}}})
     assert "NEW" in draft.diff("config.toml")
     assert "secret" not in draft.diff("config.toml")
@@ -253,7 +253,7 @@ def test_the_diff_hides_the_values_of_env(root):
     ],
 )
 def test_what_cannot_be_honoured_is_refused_by_name_and_nothing_is_written(root, block, message):
-    file = configure("# mine\n")
+    file = write_settings("# mine\n")
     with pytest.raises(Invalid, match=message):
         run_import(root, {"lsp": block})
     assert file.read_text() == "# mine\n"

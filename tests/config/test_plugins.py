@@ -9,8 +9,8 @@ from lspdeck.config.plugins.installed import install_folder, install_offer, inst
 from lspdeck.config.plugins.marketplaces import add_marketplace, marketplaces, remove_marketplace
 from lspdeck.model.errors import Failed, Invalid
 from lspdeck.state.folders import data_folder
-from tests.config.support import configure, settings_of
-from tests.support.files import commit_all, git, write
+from tests.config.support import settings_of
+from tests.support.files import commit_all, git, write, write_settings
 
 
 def definition(command="fortls", extension=".f90", **keys):
@@ -62,7 +62,7 @@ def test_a_failed_update_leaves_the_earlier_plugin(plugin):
 
 def test_a_plugin_that_the_settings_rely_on_stays(plugin):
     install_folder(str(plugin))
-    configure('disabled = ["fortran"]')
+    write_settings('disabled = ["fortran"]')
     with pytest.raises(Invalid, match=r"cannot remove .*disabled names an unknown server fortran"):
         remove_plugin("fortran-lsp")
     assert len(installed_plugins()) == 1

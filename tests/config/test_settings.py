@@ -18,8 +18,8 @@ from lspdeck.model.errors import Invalid
 from lspdeck.model.limits import SETTINGS_FILE_BYTES
 from lspdeck.model.server import ServerSpec
 from lspdeck.state.folders import cache_folder
-from tests.config.support import CUSTOM, configure, settings_of
-from tests.support.files import write
+from tests.config.support import CUSTOM, settings_of
+from tests.support.files import write, write_settings
 
 REPOSITORY = Path(__file__).parents[2]
 
@@ -44,7 +44,7 @@ def test_a_root_must_be_a_folder(root):
 
 
 def test_an_override_replaces_only_the_keys_that_it_names(root):
-    configure('[servers.rust-glancer]\ncommand = "/opt/glancer"\ninit_options = { mine = 1 }')
+    write_settings('[servers.rust-glancer]\ncommand = "/opt/glancer"\ninit_options = { mine = 1 }')
     spec, builtin = settings_of(root).server("rust-glancer"), load_catalog()["rust-glancer"]
     assert builtin.init_options
     assert (spec.command, spec.init_options) == ("/opt/glancer", {"mine": 1})
@@ -52,7 +52,7 @@ def test_an_override_replaces_only_the_keys_that_it_names(root):
 
 
 def test_aliases_stand_for_ids_in_any_letter_case(root):
-    configure('disabled = ["Rust"]\n[servers.pyright]\nweight = 3')
+    write_settings('disabled = ["Rust"]\n[servers.pyright]\nweight = 3')
     settings = settings_of(root)
     assert settings.server("pyright").weight == settings.servers["pyright-langserver"].weight == 3
     assert settings.servers["rust-analyzer"].disabled
@@ -61,7 +61,7 @@ def test_aliases_stand_for_ids_in_any_letter_case(root):
 
 
 def test_extends_takes_the_overridden_parent_without_its_identity(root):
-    configure(
+    write_settings(
         'disabled = ["pyright"]\n[servers.second]\nextends = "first"\n'
         '[servers.first]\nextends = "pyright"\nfile_types = [".sage", "*.pyx"]\n'
         "[servers.pyright]\nmax_failures = 7"
@@ -72,7 +72,7 @@ def test_extends_takes_the_overridden_parent_without_its_identity(root):
 
 
 def test_a_known_program_under_a_new_id_still_needs_trust(root):
-    configure('[servers.ours]\ncommand = "/opt/bin/rust-analyzer"\nfile_types = ["rs"]')
+    write_settings('[servers.ours]\ncommand = "/opt/bin/rust-analyzer"\nfile_types = ["rs"]')
     spec = settings_of(root).server("ours")
     assert (spec.runs_project_code, spec.readiness, spec.root_markers) == (True, "server-status", ())
 
@@ -112,7 +112,7 @@ def test_a_known_program_under_a_new_id_still_needs_trust(root):
     ids=lambda value: repr(value[:30]),
 )
 def test_a_mistake_names_file_key_and_cure(root, text, message):
-    configure(text)
+    write_settings(text)
     with pytest.raises(Invalid) as caught:
         settings_of(root)
     assert str(caught.value).startswith(user_file())
@@ -120,21 +120,21 @@ def test_a_mistake_names_file_key_and_cure(root, text, message):
 
 
 def test_line_ends_and_a_byte_order_mark_make_no_difference(root):
-    configure("\ufeff" + CUSTOM.replace("\n", "\r\n"))
+    write_settings("\ufeff" + CUSTOM.replace("\n", "\r\n"))
     assert settings_of(root).server("mine").command == "mine-ls"
 
 
 def test_settings_follow_the_file_and_outlast_a_mistake(root):
     source = SettingsSource(str(root))
-    file = configure("idle_timeout_secs = 1")
+    file = write_settings("idle_timeout_secs = 1")
     first, written = source.current(), file.stat()
     assert source.current() is first
 
-    configure("idle_timeout_secs = 2")
+    write_settings("idle_timeout_secs = 2")
     os.utime(file, ns=(written.st_atime_ns, written.st_mtime_ns))
     assert source.current().idle_timeout_secs == 2
 
-    configure("idle_timeout_secs = 'x'")
+    write_settings("idle_timeout_secs = 'x'")
     assert source.current().idle_timeout_secs == 2
     assert "idle_timeout_secs must be" in source.current().error
 
@@ -143,7 +143,7 @@ def test_settings_follow_the_file_and_outlast_a_mistake(root):
 
 
 def test_the_workspace_file_goes_over_the_users(root):
-    configure(
+    write_settings(
         'read_only = true\ndisabled = ["ruff", "ty"]\n[servers.gopls]\nweight = 1\nenv = { KEY = "secret" }'
     )
     write(root, {".lspdeck.toml": "[servers.gopls]\nweight = 2\n[servers.ty]\ndisabled = false"})
@@ -197,7 +197,9 @@ def test_the_schema_accepts_the_catalog_and_refuses_unknown_keys():
 
 
 def test_tables_are_laid_over_the_catalog_and_over_each_other(root):
-    configure('[servers.yamlls]\nsettings.yaml.keyOrdering = true\n[servers.clangd]\nlanguage_ids.h = "cpp"')
+    write_settings(
+        '[servers.yamlls]\nsettings.yaml.keyOrdering = true\n[servers.clangd]\nlanguage_ids.h = "cpp"'
+    )
     write(root, {".lspdeck.toml": "[servers.yamlls]\nsettings.yaml.format.enable = false"})
     trust.grant(str(root))
     settings = settings_of(root)
@@ -211,5 +213,5 @@ def test_tables_are_laid_over_the_catalog_and_over_each_other(root):
 
 
 def test_required_flags_outlast_new_arguments_unless_those_name_them(root):
-    configure('[servers.clangd]\nargs = ["--rename-file-limit=9"]')
+    write_settings('[servers.clangd]\nargs = ["--rename-file-limit=9"]')
     assert settings_of(root).server("clangd").all_args == ("--rename-file-limit=9", "--use-dirty-headers")

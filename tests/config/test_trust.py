@@ -6,8 +6,8 @@ import pytest
 from lspdeck.config import trust
 from lspdeck.config.settings import SettingsSource
 from lspdeck.model.errors import Invalid
-from tests.config.support import CUSTOM, configure, settings_of
-from tests.support.files import commit_all, git, write
+from tests.config.support import CUSTOM, settings_of
+from tests.support.files import commit_all, git, write, write_settings
 
 
 def test_trust_covers_the_folders_below_and_no_others(root):
@@ -41,7 +41,7 @@ def test_revoking_takes_effect_even_while_the_settings_have_a_mistake(root):
     trust.grant(write(root, {".lspdeck.toml": CUSTOM}))
     source = SettingsSource(str(root))
     assert source.current().trusted
-    configure("nonsense")
+    write_settings("nonsense")
     assert "mine" in source.current().servers
     trust.revoke(root)
     assert not source.current().trusted

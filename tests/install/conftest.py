@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from lspdeck.config.settings import SettingsSource, user_file
+from lspdeck.config.settings import SettingsSource
 from lspdeck.routing.facts import Facts
 from tests.support.files import write
 
@@ -13,9 +13,6 @@ class Machine:
     def __init__(self, root, programs):
         self.root = root
         self.programs = programs
-
-    def configure(self, text):
-        write("/", {user_file(): text})
 
     def script(self, name, body):
         write(self.programs, {name: f"#!/bin/sh\n{body}\n"})

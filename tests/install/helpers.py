@@ -1,8 +1,9 @@
-import asyncio
 import sys
 from pathlib import Path
 
 import psutil
+
+from tests.support.waiting import eventually
 
 # A real server that is always there, for stand-in packages and wrapper scripts to lead to.
 TY = str(Path(sys.executable).with_name("ty"))
@@ -19,7 +20,5 @@ def npm_gives(machine, server):
 
 async def started(pid_file):
     """The process whose id a script writes to this file."""
-    async with asyncio.timeout(60):
-        while not (pid_file.exists() and pid_file.read_text().endswith("\n")):
-            await asyncio.sleep(0.02)
+    await eventually(lambda: pid_file.exists() and pid_file.read_text().endswith("\n"))
     return psutil.Process(int(pid_file.read_text()))

@@ -7,7 +7,7 @@ from lspdeck.config import trust
 from lspdeck.install import checks
 from lspdeck.install.checks import check_install
 from tests.install.helpers import TY, started
-from tests.support.files import write
+from tests.support.files import write, write_settings
 from tests.support.servers import require
 from tests.support.waiting import is_gone
 
@@ -61,7 +61,7 @@ async def test_a_tcp_server_has_only_a_handshake(machine):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{deaf.getsockname()[1]}"
-        machine.configure(f'[servers.remote]\ntcp = "{address}"\nfile_types = ["x"]')
+        write_settings(f'[servers.remote]\ntcp = "{address}"\nfile_types = ["x"]')
         result = await check(machine, "remote", version_only=True)
     assert (result.passed, result.version_check) == (False, None)
     assert address in result.handshake
@@ -94,7 +94,7 @@ async def test_it_runs_in_the_workspace_only_once_that_is_trusted(machine, root,
 
 
 async def test_configured_secrets_are_not_shown(machine):
-    machine.configure('[servers.zls]\nenv = { TOKEN = "open-sesame" }')
+    write_settings('[servers.zls]\nenv = { TOKEN = "open-sesame" }')
     machine.script("zls", 'echo "error: bad token $TOKEN" >&2; exit 1')
     for version_only in (True, False):
         result = repr(await check(machine, "zls", version_only=version_only))

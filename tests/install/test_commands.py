@@ -1,19 +1,17 @@
 import json
 import os
-import subprocess
-import sys
 
 from lspdeck.config.catalog import load_catalog
 from lspdeck.config.settings import user_file
 from tests.install.helpers import TY, WORKS, npm_gives
-from tests.support.command import PROGRAM, Terminal
-from tests.support.files import write
+from tests.support.command import Terminal
+from tests.support.files import write, write_settings
 
 
 def test_the_listing_marks_and_aligns_and_starts_nothing(machine, lspdeck, tmp_path):
     for program in ("nixd", "nil", "helm-ls"):
         machine.script(program, f"touch {tmp_path}/ran")
-    machine.configure('disabled = ["zls"]\n[servers.mine]\ncommand = "mine"\nfile_types = ["mine"]')
+    write_settings('disabled = ["zls"]\n[servers.mine]\ncommand = "mine"\nfile_types = ["mine"]')
     result = lspdeck("check")
     lines = {line.split()[1]: " ".join(line.split()) for line in result.stdout.splitlines()}
     assert result.returncode == 0
@@ -49,10 +47,8 @@ def test_the_listing_has_colour_only_on_a_terminal(machine, lspdeck):
         assert "\x1b" not in terminal.read()
 
 
-def test_the_listing_loads_nothing_heavy(root):
-    command = [sys.executable, "-X", "importtime", PROGRAM, "check"]
-    report = subprocess.run(command, cwd=root, capture_output=True, text=True, check=True).stderr
-    loaded = {line.rpartition("|")[2].strip() for line in report.splitlines()}
+def test_the_listing_loads_nothing_heavy(lspdeck):
+    loaded = lspdeck.modules("check")
     assert "lspdeck.routing.listing" in loaded
     assert not loaded & {"asyncio", "pygls", "rich", "textual", "tomlkit", "psutil"}
 
@@ -118,7 +114,7 @@ def test_installing_what_is_missing_updating_and_removing(machine, lspdeck, root
 
 
 def test_a_configured_path_that_is_missing_leads_to_the_settings_not_to_an_install(lspdeck, root):
-    write("/", {user_file(): '[servers.vimls]\ncommand = "/nowhere/vimls"'})
+    write_settings('[servers.vimls]\ncommand = "/nowhere/vimls"')
     write(root, {"a.vim": "let x = 1\n"})
     for words in (("check", "vimls"), ("hover", "a.vim:1:5"), ("start", "vimls")):
         run = lspdeck(*words)

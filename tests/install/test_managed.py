@@ -12,7 +12,7 @@ from lspdeck.model.errors import Failed, Invalid, Refused, Unavailable
 from lspdeck.routing.binaries import binary_of
 from lspdeck.state.folders import data_folder, managed_prefix
 from tests.install.helpers import WORKS, npm_gives, started
-from tests.support.files import write
+from tests.support.files import write, write_settings
 from tests.support.waiting import is_gone, until
 
 
@@ -103,7 +103,7 @@ async def test_a_killed_install_is_cleared_up_by_the_next(machine, earlier, lspd
 
 async def test_the_next_recipe_is_tried_after_a_failure(machine):
     recipes = '[{ via = "gem", packages = ["a"] }, { via = "npm", packages = ["b"] }]'
-    machine.configure(f"[servers.vimls]\ninstall = {recipes}")
+    write_settings(f"[servers.vimls]\ninstall = {recipes}")
     machine.script("gem", "exit 2")
     npm_gives(machine, WORKS)
     output = []
@@ -136,7 +136,7 @@ async def test_what_cannot_be_installed_says_why(machine):
     write("/", {f"{data_folder()}/servers": "a file in the way"})
     with pytest.raises(Failed, match=r"cannot change .*servers"):
         await install_vimls(machine)
-    machine.configure('[servers.vimls]\ncommand = "/opt/vimls"')
+    write_settings('[servers.vimls]\ncommand = "/opt/vimls"')
     with pytest.raises(Refused, match="/opt/vimls"):
         await install_vimls(machine)
 

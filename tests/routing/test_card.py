@@ -8,8 +8,7 @@ from lspdeck.routing.exposure import would_run
 from lspdeck.routing.listing import list_servers
 from lspdeck.state.failures import load_failures, save_failure
 from lspdeck.state.folders import state_folder
-from tests.config.support import configure
-from tests.support.files import write
+from tests.support.files import write, write_settings
 from tests.support.waiting import until
 
 TYPESCRIPT = "typescript-language-server"
@@ -43,7 +42,7 @@ def test_superseding_is_by_root_on_the_card_and_by_binary_in_the_listing(machine
     assert rows(machine)["denols"].state == "idle"
     listed = {row.spec.id: row.superseded_by for row in list_servers(machine.facts()) if row.binary}
     assert listed == {"biome": None, "denols": TYPESCRIPT, TYPESCRIPT: None}
-    configure('disabled = ["typescript"]')
+    write_settings('disabled = ["typescript"]')
     assert not any(row.superseded_by for row in list_servers(machine.facts()))
 
 

@@ -5,8 +5,7 @@ import pytest
 from lspdeck.config import trust
 from lspdeck.routing.choice import explain
 from lspdeck.state.folders import managed_prefix
-from tests.config.support import configure
-from tests.support.files import write
+from tests.support.files import write, write_settings
 
 PYRIGHT, TYPESCRIPT = "pyright-langserver", "typescript-language-server"
 
@@ -78,11 +77,11 @@ def test_custom_entries_follow_the_catalog_unless_they_have_a_weight(machine):
     machine.install("ty", "aaa")
     machine.files("pyproject.toml")
     entry = '[servers.aaa]\ncommand = "aaa"\nfile_types = ["py", "d.mine"]\n'
-    configure(entry)
+    write_settings(entry)
     assert (machine.route("a.py"), machine.route("deep/a.d.mine")) == (("ty", "."), ("aaa", "."))
-    configure(entry + "weight = 1")
+    write_settings(entry + "weight = 1")
     assert machine.route("a.py") == ("aaa", ".")
-    configure(entry + 'root_markers = ["*.proj"]')
+    write_settings(entry + 'root_markers = ["*.proj"]')
     machine.files("sub/my.proj")
     assert (machine.route("a.d.mine"), machine.route("sub/a.d.mine")) == (None, ("aaa", "sub"))
 
@@ -95,7 +94,7 @@ def test_a_broken_or_disabled_winner_yields_and_linters_come_along(machine):
         PYRIGHT,
         "ruff",
     ]
-    configure('disabled = ["pyright"]\n[servers.ruff]\ndiagnostics = false')
+    write_settings('disabled = ["pyright"]\n[servers.ruff]\ndiagnostics = false')
     assert (machine.route("a.py"), machine.choice("a.py").linters) == (("ty", "."), [])
 
 
@@ -144,7 +143,7 @@ def test_the_order_of_the_places_for_a_binary(machine):
         machine.install("ty", into=folder)
         assert machine.choice("a.py").main.binary == str(folder / "ty")
     machine.install("mine", into=machine.root / "tools")
-    configure('[servers.ty]\ncommand = "./tools/mine"')
+    write_settings('[servers.ty]\ncommand = "./tools/mine"')
     assert machine.choice("a.py").main.binary == str(machine.root / "tools/mine")
 
 
@@ -164,7 +163,7 @@ def test_no_way_leads_to_an_untrusted_workspaces_binary(machine, way):
         outside.mkdir()
         (outside / "ty").symlink_to(root / "ty")
     elif way == "configured":
-        configure('[servers.ty]\ncommand = "./ty"')
+        write_settings('[servers.ty]\ncommand = "./ty"')
     assert machine.route("a.py") is None
     assert (
         "is passed over because the workspace is not trusted; run `lspdeck trust`"
@@ -187,5 +186,5 @@ def test_a_running_binary_does_not_outlast_its_trust_or_its_setting(machine):
     assert machine.route("a.py", running=running) is None
     trust.grant(machine.root)
     assert machine.route("a.py", running=running) == ("ty", ".")
-    configure('[servers.ty]\ncommand = "another"')
+    write_settings('[servers.ty]\ncommand = "another"')
     assert machine.route("a.py", running=running) is None

@@ -3,8 +3,7 @@ from pathlib import Path
 import pytest
 
 from lspdeck.config import trust
-from tests.config.support import configure
-from tests.support.files import write
+from tests.support.files import write, write_settings
 
 TYPESCRIPT = "typescript-language-server"
 
@@ -21,17 +20,17 @@ def test_a_launch_changes_with_the_binary_and_settings_but_not_with_the_caller(m
     machine.install("gopls")
     first = machine.launch("a.go")
     machine.environment["TERM"] = "other"
-    configure("[servers.ty]\nweight = 1")
+    write_settings("[servers.ty]\nweight = 1")
     assert machine.launch("a.go") == first
     write(machine.bin, {"gopls": "a newer one"})
     assert (second := machine.launch("a.go")) != first
-    configure('[servers.gopls]\nenv = { GOFLAGS = "-v" }')
+    write_settings('[servers.gopls]\nenv = { GOFLAGS = "-v" }')
     assert machine.launch("a.go") != second
 
 
 def test_pylsps_plugins_that_run_project_code_wait_for_trust_whatever_the_settings(machine):
     machine.install("pylsp")
-    configure("[servers.pylsp]\nweight = 99\nsettings.pylsp.plugins.pylsp_mypy.enabled = true")
+    write_settings("[servers.pylsp]\nweight = 99\nsettings.pylsp.plugins.pylsp_mypy.enabled = true")
     plugins = machine.launch("a.py").settings["pylsp"]["plugins"]
     assert plugins["pylsp_mypy"] == plugins["pylsp_rope"] == {"enabled": False}
     trust.grant(machine.root)
@@ -56,7 +55,7 @@ def test_servers_stay_offline_unless_their_entry_says_otherwise(machine):
     machine.install("gopls")
     machine.environment["GOPROXY"] = "direct"
     assert machine.launch("a.go").env["GOPROXY"] == "off"
-    configure('[servers.gopls]\nenv = { GOPROXY = "direct" }')
+    write_settings('[servers.gopls]\nenv = { GOPROXY = "direct" }')
     assert machine.launch("a.go").env["GOPROXY"] == "direct"
 
 
@@ -74,7 +73,7 @@ def test_python_prefers_the_settings_then_the_nearest_then_the_active_virtualenv
     trust.grant(machine.root)
     assert interpreter() == f"{machine.root}/venv/bin/python"
     assert machine.launch("a.py").package_folders == (f"{machine.root}/venv/lib/python3.12/site-packages",)
-    configure('[servers.pyright]\nsettings.python.pythonPath = "/mine"')
+    write_settings('[servers.pyright]\nsettings.python.pythonPath = "/mine"')
     assert interpreter() == "/mine"
 
 
@@ -126,14 +125,14 @@ def test_yarn_plug_n_play_is_degraded_until_its_sdk_appears(machine, prefix):
 
 def test_a_configured_typescript_wins_and_a_wrong_one_opens_no_door(machine, prefix):
     mine = machine.package(machine.root.parent / "mine", "typescript", "5.1.0")
-    configure(f'[servers.typescript]\ninit_options.tsserver.path = "{mine}/lib"')
+    write_settings(f'[servers.typescript]\ninit_options.tsserver.path = "{mine}/lib"')
     launch = machine.launch("a.ts")
     assert (
         launch.init_options["tsserver"].items() >= {"path": f"{mine}/lib", "useSyntaxServer": "never"}.items()
     )
     assert (launch.facts["typescript_source"], launch.facts["typescript"]) == ("configured", "5.1.0")
     assert launch.obstacle is None
-    configure(f'[servers.typescript]\ninit_options.tsserver.path = "{mine}/gone"')
+    write_settings(f'[servers.typescript]\ninit_options.tsserver.path = "{mine}/gone"')
     assert "is missing" in machine.launch("a.ts").obstacle.cause
 
 
@@ -150,7 +149,7 @@ def test_vue_needs_a_typescript_server_with_its_plugin(machine):
 
 
 def test_a_tcp_server_has_no_command_line(machine):
-    configure('[servers.remote]\ntcp = "localhost:6008"\nfile_types = ["gd"]')
+    write_settings('[servers.remote]\ntcp = "localhost:6008"\nfile_types = ["gd"]')
     assert (machine.choice("a.gd").main.binary, machine.launch("a.gd").argv) == ("localhost:6008", ())
 
 

@@ -8,8 +8,7 @@ import venv
 import pytest
 
 from lspdeck.config import trust
-from tests.config.support import configure
-from tests.support.files import write
+from tests.support.files import write, write_settings
 from tests.support.servers import TOOLS, require
 
 TYPESCRIPT = "typescript-language-server"
@@ -30,7 +29,7 @@ def link_packages(folder, prefix, *names):
 async def test_each_python_subproject_sees_its_own_virtualenv(root, deck, server):
     if server != "ty":
         require(server)
-    configure(f'disabled = ["ruff"]\n[servers.{server}]\nweight = 50')
+    write_settings(f'disabled = ["ruff"]\n[servers.{server}]\nweight = 50')
     source = "from only_here import VALUE\n\nprint(VALUE)\n"
     write(root, {"pyproject.toml": "", "top.py": source, "apps/api/main.py": source})
     venv.create(environment := root / "apps/api/.venv", symlinks=True)
@@ -103,7 +102,7 @@ async def test_with_no_typescript_anywhere_the_answer_says_what_to_do(root, deck
     require(TYPESCRIPT)
     alone = tmp_path / "alone/node_modules" / TYPESCRIPT
     shutil.copytree(TOOLS / "typescript-6/node_modules" / TYPESCRIPT, alone)
-    configure(f'[servers.typescript]\ncommand = "{alone}/lib/cli.mjs"')
+    write_settings(f'[servers.typescript]\ncommand = "{alone}/lib/cli.mjs"')
     monkeypatch.setenv("PATH", str(tmp_path))
     write(root, WRONG_TYPE)
     answer = await deck.ask("diagnostics", paths=["a.ts"])

@@ -2,6 +2,7 @@
 
 import json
 import os
+import select
 import subprocess
 import sys
 from contextlib import suppress
@@ -40,6 +41,20 @@ class Runner:
         return subprocess.Popen(
             [PROGRAM, *map(str, words)], **{"cwd": self.root, "text": True} | pipes | options
         )
+
+    def modules(self, *words, input=""):
+        """Those that the command loads and a bare interpreter does not."""
+
+        def loaded_by(*argv):
+            command = [sys.executable, "-X", "importtime", *argv]
+            run = subprocess.run(
+                command, cwd=self.root, input=input, capture_output=True, text=True, check=True
+            )
+            return {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
+
+        loaded = loaded_by(PROGRAM, *words) - loaded_by("-c", "pass")
+        assert "lspdeck" in loaded
+        return loaded
 
     def host(self, root=None):
         """The running host as a psutil process, or None."""
@@ -90,12 +105,20 @@ class Terminal:
     def type(self, text):
         os.write(self._master, text.encode())
 
+    def see(self, text):
+        """Wait for it among what is printed from now on."""
+        self._output = b""
+        assert text in (shown := self.read(through=text)), shown[-2000:]
+
     def read(self, through=None):
         """All that it has printed, once that includes `through`, or else once it has ended."""
+        while not (through and through.encode() in self._output) and (chunk := self._next_chunk()):
+            self._output += chunk
+        return self._output.decode(errors="replace").replace("\r\n", "\n")
+
+    def _next_chunk(self):
+        assert select.select([self._master], [], [], 2 * PATIENCE_SECS)[0], self._output[-2000:]
         # Linux reports the end of a pseudo-terminal as an error.
         with suppress(OSError):
-            while not (through and through.encode() in self._output) and (
-                chunk := os.read(self._master, 4096)
-            ):
-                self._output += chunk
-        return self._output.decode(errors="replace").replace("\r\n", "\n")
+            return os.read(self._master, 1 << 16)
+        return b""

@@ -7,10 +7,9 @@ import tomlkit
 
 from lspdeck.config import trust
 from lspdeck.config.catalog import load_catalog
-from lspdeck.config.settings import user_file
 from lspdeck.engine.local import LocalEngine
 from lspdeck.model.request import Request
-from tests.support.files import write
+from tests.support.files import write, write_settings
 from tests.support.servers import TOOLS, require
 
 
@@ -18,7 +17,7 @@ def configure(only=None, **settings):
     """Write the user's settings. With `only`, every other built-in server is disabled."""
     if only is not None:
         settings["disabled"] = [name for name in load_catalog() if name not in only]
-    write("/", {user_file(): tomlkit.dumps(settings)})
+    write_settings(tomlkit.dumps(settings))
 
 
 def use_server(name, *others, **settings):

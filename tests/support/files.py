@@ -3,6 +3,8 @@
 import subprocess
 from pathlib import Path
 
+from lspdeck.config.settings import user_file
+
 
 def write(root, files):
     """Write `{relative path: text or bytes}` below root, byte for byte, and return root."""
@@ -23,3 +25,8 @@ def commit_all(root):
     git(root, "init", "--quiet", "--initial-branch=main")
     git(root, "add", "--all")
     git(root, "commit", "--quiet", "--allow-empty", "--message", "Test")
+
+
+def write_settings(content):
+    write("/", {user_file(): content})
+    return Path(user_file())

@@ -205,7 +205,7 @@ if FAULT == "drops":
     with socket.create_server(("127.0.0.1", 0)) as listener:
         print(listener.getsockname()[1], flush=True)
         reader = writer = listener.accept()[0].makefile("rwb")
-if FAULT in ("will-not-leave", "grandchildren"):
+if FAULT == "will-not-leave":
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     subprocess.Popen(SLEEPER)
     subprocess.Popen(SLEEPER, start_new_session=True)

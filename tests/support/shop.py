@@ -1,11 +1,8 @@
 """A small Python project, served by ty alone because it starts at once."""
 
-from pathlib import Path
-
 import pytest
 
-from lspdeck.config.settings import user_file
-from tests.support.files import commit_all, write
+from tests.support.files import commit_all, write, write_settings
 
 FILES = {
     "pyproject.toml": '[project]\nname = "shop"\nversion = "1"\n',
@@ -28,8 +25,7 @@ MANY_FILES = {f"many/m{number}.py": "x = 1\n" for number in range(100)}
 
 
 def configure(*lines):
-    path = Path(user_file())
-    write(path.parent, {path.name: "\n".join(['disabled = ["pyright-langserver", "ruff"]', *lines])})
+    write_settings("\n".join(['disabled = ["pyright-langserver", "ruff"]', *lines]))
 
 
 @pytest.fixture

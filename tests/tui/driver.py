@@ -12,8 +12,7 @@ from textual.keys import _character_to_key
 from lspdeck.host.seat import take_seat
 from lspdeck.tui.dashboard import Dashboard
 from lspdeck.tui.live import first_status
-
-PATIENCE_SECS = 60
+from tests.support.waiting import PATIENCE_SECS
 
 
 class Driver:

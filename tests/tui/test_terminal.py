@@ -1,52 +1,23 @@
 """The real command on a real terminal."""
 
-import os
-import pty
-import select
 import subprocess
 import sys
-import time
 
 import psutil
 import pytest
 
-from tests.support.command import PROGRAM
+from tests.support.command import Terminal
 from tests.support.files import write
 from tests.support.waiting import PATIENCE_SECS, is_gone, until
-
-
-class Terminal:
-    def __init__(self, folder):
-        self._screen, line = pty.openpty()
-        environment = os.environ | {"TERM": "xterm-256color", "COLUMNS": "80", "LINES": "24"}
-        streams = {"stdin": line, "stdout": line, "stderr": line}
-        self.process = subprocess.Popen(
-            [PROGRAM], cwd=folder, env=environment, start_new_session=True, **streams
-        )
-        os.close(line)
-
-    def type(self, keys):
-        os.write(self._screen, keys.encode())
-
-    def see(self, text):
-        seen, deadline = b"", time.monotonic() + PATIENCE_SECS
-        while text.encode() not in seen:
-            assert select.select([self._screen], [], [], max(deadline - time.monotonic(), 0))[0], seen[-2000:]
-            seen += os.read(self._screen, 1 << 16)
-
-    def close(self):
-        self.process.kill()
-        self.process.wait()
-        os.close(self._screen)
 
 
 @pytest.fixture
 def terminal(shop, lspdeck, tmp_path, monkeypatch):
     write(tmp_path, {"editor": '#!/bin/sh\necho "editing at $1"\nread line\necho "$line = 1" > "$2"\n'})
     monkeypatch.setenv("VISUAL", f"sh {tmp_path}/editor")
-    terminal = Terminal(shop)
-    yield terminal
-    terminal.close()
+    size = {"TERM": "xterm-256color", "COLUMNS": "80", "LINES": "24"}
+    with Terminal(lspdeck, env=size, start_new_session=True) as terminal:
+        yield terminal
 
 
 def test_an_open_editor_stalls_no_agent_and_quitting_leaves_no_process(terminal, lspdeck):
