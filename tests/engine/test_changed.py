@@ -2,6 +2,7 @@
 
 import pytest
 
+from lspdeck.engine.changes import report
 from lspdeck.engine.changes.verdict import MOST_LISTED
 from tests.support.deck import Deck, configure, use_server
 from tests.support.files import commit_all
@@ -181,8 +182,8 @@ async def test_a_tracked_file_counts_whatever_the_ignore_rules_say(shop):
 async def test_a_rename_makes_no_old_error_new(shop):
     shop.replace(USERS[0], PYTHON.good_call, PYTHON.bad_call)
     commit_all(shop.root)
-    report = (await shop.complete("rename", target=f"{LIBRARY}::total", new_name="amount")).report
-    assert ([found for found in report.diagnostics if found.severity == "error"], report.older) == ([], 1)
+    after = (await shop.complete("rename", target=f"{LIBRARY}::total", new_name="amount")).report
+    assert ([found for found in after.diagnostics if found.severity == "error"], after.older) == ([], 1)
 
 
 async def test_a_go_file_outside_the_build_holds_up_no_report(deck):
@@ -289,3 +290,71 @@ async def test_a_dependent_that_leaves_the_build_makes_one_report_partial(deck):
         deck.replace("a.go", old, new)
         answer = await deck.ask("changed")
         assert (answer.outcome, answer.notes[0][:17]) == (outcome, "not checked: b.go")
+
+
+@pytest.mark.parametrize("host", ["same", "new"])
+async def test_taking_back_an_unreported_edit_breaks_what_relied_on_it(shop, host):
+    shop.replace(LIBRARY, *PYTHON.signature)
+    shop.replace(USERS[0], PYTHON.good_call, "total(1, 2, 3)")
+    assert await broken(shop, paths=[USERS[0]]) == []
+    shop.replace(LIBRARY, *reversed(PYTHON.signature))
+    if host == "same":
+        assert await broken(shop) == [USERS[0]]
+    else:
+        await shop.engine.close()
+        later = Deck(shop.root)
+        async with later.engine:
+            assert await broken(later) == [USERS[0]]
+
+
+async def test_a_file_that_changes_during_a_report_and_back_after_it(shop, monkeypatch):
+    run_checks = report.run_checks
+
+    async def check_after_someone_saves(job, *arguments):
+        monkeypatch.setattr(report, "run_checks", run_checks)
+        shop.replace(LIBRARY, *PYTHON.signature)
+        await job.disk.catch_up()
+        await run_checks(job, *arguments)
+
+    monkeypatch.setattr(report, "run_checks", check_after_someone_saves)
+    shop.replace(USERS[0], PYTHON.good_call, "total(1, 2, 3)")
+    assert await broken(shop) == []
+    shop.replace(LIBRARY, *reversed(PYTHON.signature))
+    assert await broken(shop) == [USERS[0]]
+    assert (await shop.complete("changed")).checked == 0
+
+
+async def test_a_dependent_that_was_away_during_the_report_is_checked_on_its_return(shop):
+    await shop.complete("changed", paths=USERS)
+    shop.replace(LIBRARY, *PYTHON.signature)
+    (shop.root / USERS[1]).unlink()
+    assert await broken(shop, paths=[LIBRARY]) == [USERS[0]]
+    shop.write({USERS[1]: PYTHON.text(1)})
+    assert await broken(shop) == [USERS[1]]
+
+
+async def test_a_second_look_makes_no_old_error_of_an_unnamed_file_new(shop):
+    shop.write({"a.py": "old\n", "b.py": "x = 1\n"})
+    await shop.complete("changed")
+    for number in (2, 3):
+        shop.write({"a.py": "\n" * number + "old\n", "b.py": f"x = {number}\n"})
+        assert await broken(shop, paths=["b.py"]) == []
+    assert await broken(shop) == []
+
+
+@pytest.mark.parametrize("cure", ["deleted", "fixed"])
+async def test_an_error_that_returns_is_new_while_another_file_stays_unchecked(deck, cure):
+    settings = {"only": ["ty"], "servers": {"fake": scripted("exit-before-initialize")}}
+    configure(**settings)
+    deck.write({"a.py": "missing\n"})
+    commit_all(deck.root)
+    deck.write({"a.fake": "", "a.py": "", "b.py": ""})
+    if cure == "deleted":
+        (deck.root / "a.py").unlink()
+    await deck.ask("changed")
+    deck.write({"a.py": "missing\n"})
+    if cure == "fixed":
+        configure(**settings | {"servers": settings["servers"] | {"ty": {"args": ["--wrong"]}}})
+        assert not (await deck.ask("changed")).diagnostics
+        configure(**settings)
+    assert [found.path for found in (await deck.ask("changed")).diagnostics] == ["a.py"]

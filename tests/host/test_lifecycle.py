@@ -13,6 +13,7 @@ import pytest
 
 import lspdeck as package
 from lspdeck.host.address import Address
+from lspdeck.host.link import Link
 from lspdeck.model.version import VERSION
 from tests.support.command import PROGRAM
 from tests.support.files import write
@@ -162,3 +163,17 @@ def test_serve_hosts_in_the_foreground_and_only_once(lspdeck, shop):
         finally:
             served.send_signal(signal.SIGINT)
         assert (served.communicate(), served.returncode) == (("", ""), 0)
+
+
+def test_a_fix_that_was_reported_just_before_a_kill_is_not_forgotten(lspdeck, shop):
+    link, broken = Link(str(shop)), {"src/app.py": "print(nothing)\n"}
+    write(shop, broken)
+    assert "nothing" in link.call("changed", {}).text
+    lspdeck("shutdown")
+    write(shop, FILES)
+    assert link.call("changed", {}).text.endswith("1 fixed")
+    # Its reply shows that the host is done with the call before.
+    link.call("files", {})
+    lspdeck.host().kill()
+    write(shop, broken)
+    assert "nothing" in link.call("changed", {}).text

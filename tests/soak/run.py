@@ -67,6 +67,9 @@ class Soak:
             kills_host = may_kill_host and chance.random() < 0.3
             if kills_host or pids:
                 self.events["host kills" if kills_host else "server kills"] += 1
+                if kills_host:
+                    # A host that dies between its reply and its saving falls back to the report before.
+                    self._sound_at_last_report = {}
                 with suppress(psutil.NoSuchProcess):
                     (host if kills_host else psutil.Process(chance.choice(pids))).kill()
 
@@ -84,7 +87,7 @@ class Soak:
             (10, 5, 4, 1),
         )[0]
         async with self._gate.shared():
-            window = self.world.open_window()
+            window, host_kills = self.world.open_window(), self.events["host kills"]
             answer = await proxy.call(Request(operation, arguments, caller, timeout=60))
             self.world.close_window(window)
         self.outcomes[answer.outcome] += 1
@@ -99,8 +102,8 @@ class Soak:
             is_right = was_gone or any(
                 cause in said for cause in ("SIGKILL", "chang", "no such file", "the host ended")
             )
-        if operation == "changed" and self._misses_a_breakage(caller, answer, window):
-            is_right = False
+        if operation == "changed" and host_kills == self.events["host kills"]:
+            is_right &= not self._misses_a_breakage(caller, answer, window)
         if not is_right:
             self.wrong.append(
                 (
@@ -118,7 +121,7 @@ class Soak:
     def _misses_a_breakage(self, caller, answer, window):
         """Whether a file that was sound at the caller's last report, and is broken now, goes unmentioned."""
         verdicts = window.verdicts_by_path()
-        sound = {path for path, possible in verdicts.items() if True not in possible}
+        sound = {path for path in window.steady_paths() if True not in verdicts[path]}
         was_sound = self._sound_at_last_report.get(caller, set())
         if answer.outcome != "complete":
             self._sound_at_last_report[caller] = was_sound & sound

@@ -10,10 +10,16 @@ from tests.support.languages import GO, PYTHON, TYPESCRIPT
 PROJECTS = {"py": PYTHON, "ts": TYPESCRIPT, "go": GO}
 USERS = range(6)
 USER_STATES = ("good", "bad", "unrelated", "absent")
+_USERS_BY_PATH = {
+    f"{folder}/{language.user(number)}": (folder, number)
+    for folder, language in PROJECTS.items()
+    for number in USERS
+}
 
 
 def user_text(language, number, state):
-    good = language.text(number)
+    # With so much of its own, a new file is never taken for a deleted one that moved.
+    good = language.text(number) + "".join(f"{language.comment} {number}.{line}\n" for line in range(5))
     return {
         "good": good,
         "bad": good.replace(language.good_call, language.bad_call),
@@ -39,11 +45,10 @@ class Window:
         }
 
     def verdicts_by_path(self):
-        return {
-            f"{folder}/{language.user(number)}": self.verdicts(folder, number)
-            for folder, language in PROJECTS.items()
-            for number in USERS
-        }
+        return {path: self.verdicts(*key) for path, key in _USERS_BY_PATH.items()}
+
+    def steady_paths(self):
+        return {path for path, key in _USERS_BY_PATH.items() if len(self.states[key]) == 1}
 
     def uses(self, folder, number):
         return {state in ("good", "bad") for state in self.of(folder, number)}
@@ -55,7 +60,8 @@ class World:
         self.windows = []
         self.state = {}
         for folder, language in PROJECTS.items():
-            write(root / folder, language.project(root, len(USERS)))
+            users = {language.user(number): user_text(language, number, "good") for number in USERS}
+            write(root / folder, language.files | users)
             self.state |= {(folder, number): "good" for number in USERS} | {(folder, "library"): "good"}
         write(root, {".gitignore": "*.tmp\n"})
         commit_all(root)

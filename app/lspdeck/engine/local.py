@@ -102,7 +102,11 @@ class LocalEngine:
             ended.duration_ms = round((time.time() - call.at) * 1000, 1)
             self._parts.bus.publish(ended)
             # After the reply has gone out.
-            asyncio.get_running_loop().call_soon(append_call, self._transcript, ended)
+            asyncio.get_running_loop().call_soon(self._record, ended)
+
+    def _record(self, call: Call) -> None:
+        self._parts.callers.save()
+        append_call(self._transcript, call)
 
     async def _answer(self, request: Request, on_progress: OnProgress | None) -> tuple[Answer, Job | None]:
         try:

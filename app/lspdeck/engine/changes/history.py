@@ -63,6 +63,8 @@ class History:
         job, caller = self._job, self._caller
         clock = job.disk.clock
         changed = None if caller.clock is None else job.disk.changed_since(caller.clock)
+        if changed is None or not changed.isdisjoint(caller.unreported):
+            caller.pending, caller.provisional = [*caller.pending, *caller.provisional], []
         if changed is None:
             changed = await self._differing() | caller.texts.keys()
         caller.unreported |= {path for path in changed if self._matters(path)}
@@ -116,6 +118,15 @@ class History:
     def settle(self, edit: Revision) -> None:
         self._caller.texts[edit.path] = self._store.keep_text(edit.now.data if edit.now else None)
         self._caller.unreported.discard(edit.path)
+
+    def note_loose_ends(self, checked: Iterable[str]) -> None:
+        """An unreported change that is taken back leaves no edit to follow."""
+        disk, caller = self._job.disk, self._caller
+        disk.drain_if_cheap()
+        caller.unreported.update(filter(self._matters, disk.changed_since(caller.clock or 0) or ()))
+        loose = caller.unreported if caller.has_baseline else caller.unreported & caller.texts.keys()
+        in_doubt = {*caller.provisional, *checked, *(loose & caller.known.keys())}
+        caller.provisional = sorted(in_doubt) if loose else []
 
     def _note_unreadable(self, path: str) -> None:
         try:

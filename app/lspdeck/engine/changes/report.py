@@ -97,14 +97,17 @@ class _Report:
             await checking
         finally:
             checking.cancel()
-        edited_earlier = [path for path in caller.pending if path in caller.older_texts]
+        # A file with an edit of its own waits for the report that covers that edit.
+        waiting = caller.unreported.intersection(caller.pending) - self._edits.keys()
+        overdue = [path for path in caller.pending if path not in waiting]
+        edited_earlier = [path for path in overdue if path in caller.older_texts]
         await self._check([*self._edits, *edited_earlier], with_linters=True)
-        await self._check([*caller.pending, *dependents, *await self._troubled()], with_linters=False)
+        await self._check([*overdue, *dependents, *await self._troubled()], with_linters=False)
 
         verdict = Verdict(job, caller, self._edits)
         checks = self._due_checks()
         await self._learn_earlier_state(verdict, checks)
-        self._conclude(verdict, checks)
+        self._conclude(verdict, checks, waiting)
         if named is None and not caller.has_baseline:
             caller.has_baseline = True
             caller.changed()
@@ -211,18 +214,19 @@ class _Report:
             if not replay.is_whole and replay.error is None:
                 check.error = Unfinished("its problems could not be compared with the earlier ones in time")
 
-    def _conclude(self, verdict: Verdict, checks: list[FileCheck]) -> None:
+    def _conclude(self, verdict: Verdict, checks: list[FileCheck], waiting: set[str]) -> None:
         job, caller, answer = self._job, self._caller, self._job.answer
         verdict.fill(answer, [check for check in checks if check.is_whole])
         job.files.update(self._edits)
         caller.pending = [
             check.path for check in checks if check.is_served and not (check.is_whole or check.is_hopeless)
-        ]
+        ] + sorted(waiting)
         for path, edit in self._edits.items():
             if path in caller.pending or edit.now is None:
                 verdict.forget(edit)
             if not (self._unfollowed and self._is_checked_as_a_whole(path)):
                 self._history.settle(edit)
+        self._history.note_loose_ends(check.path for check in checks if check.is_whole)
         # These will not be checked later, so what was known of them would pass for their state from now on.
         hopeless = [check for check in self._checks.values() if check.is_hopeless]
         for check in hopeless:

@@ -70,7 +70,10 @@ class Verdict:
 
     def forget(self, edit: Revision) -> None:
         """What was known of an unchecked file's old text does not fit its new one; a replay stands in."""
-        self._caller.known.pop(edit.path, None)
+        known = self._caller.known.pop(edit.path, {})
+        # Being clean fits any text.
+        if edit.now and (clean := {server: found for server, found in known.items() if not found}):
+            self._caller.known[edit.path] = clean
 
     def _compare(self, check: FileCheck) -> tuple[set[int], list[Diagnostic]]:
         """The identities of the new diagnostics, and the earlier ones that are gone."""
@@ -103,7 +106,9 @@ class Verdict:
         return None
 
     def _is_new(self, path: str) -> bool:
-        return self._caller.older_texts.get(path, "") is None
+        edit = self._edits.get(path)
+        has_returned = edit is not None and edit.is_before_known and edit.before is None
+        return has_returned or self._caller.older_texts.get(path, "") is None
 
     def _unreliable_lines(self, source: Source) -> set[int]:
         """Some servers resolve imports on the disk alone, so a replay faults those of a deleted file."""

@@ -6,7 +6,8 @@ import time
 from collections import OrderedDict
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import astuple
+from dataclasses import fields
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +17,8 @@ from lspdeck.state.folders import state_folder
 from lspdeck.state.stored import load_record, save_record, write_private
 
 KEPT_SECS = 30 * 24 * 3600
-_SAVE_DELAY_SECS = 0.2
 _IN_MEMORY = 64
+_all_but_the_path = attrgetter(*(field.name for field in fields(Diagnostic)[1:]))
 
 
 class Caller:
@@ -32,6 +33,8 @@ class Caller:
         self.older_texts: dict[str, str | None] = record.get("older_texts", {})
         """The edited files as they were before, kept until the last of their dependents is checked."""
         self.pending: list[str] = record.get("pending", [])
+        self.provisional: list[str] = record.get("provisional", [])
+        """To be checked again if a change that no report has covered is changed again."""
         self.known: dict[str, dict[str, list[Diagnostic]]] = {
             path: {server: [Diagnostic(path, *row) for row in rows] for server, rows in by_server.items()}
             for path, by_server in record.get("known", {}).items()
@@ -56,10 +59,10 @@ class Caller:
 
     def to_record(self) -> dict[str, Any]:
         known = {
-            path: {server: [astuple(one)[1:] for one in found] for server, found in by_server.items()}
+            path: {server: list(map(_all_but_the_path, found)) for server, found in by_server.items()}
             for path, by_server in self.known.items()
         }
-        names = ("commit", "has_baseline", "texts", "older_texts", "pending", "warned")
+        names = ("commit", "has_baseline", "texts", "older_texts", "pending", "provisional", "warned")
         return {name: getattr(self, name) for name in names} | {"known": known}
 
 
@@ -71,7 +74,6 @@ class Callers:
         self._callers: OrderedDict[str, Caller] = OrderedDict()
         self._unsaved: dict[str, Caller] = {}
         self._unsaved_texts: dict[str, bytes] = {}
-        self._saving: asyncio.TimerHandle | None = None
 
     def get(self, name: str) -> Caller:
         if name not in self._callers:
@@ -97,9 +99,6 @@ class Callers:
         return None
 
     def save(self) -> None:
-        if self._saving:
-            self._saving.cancel()
-        self._saving = None
         with suppress(OSError):
             for digest, data in list(self._unsaved_texts.items()):
                 write_private(str(self._folder / "texts" / digest), data)
@@ -125,7 +124,6 @@ class Callers:
     def _load(self, name: str) -> Caller:
         def on_change() -> None:
             self._unsaved[name] = caller
-            self._saving = self._saving or asyncio.get_running_loop().call_later(_SAVE_DELAY_SECS, self.save)
 
         try:
             caller = Caller(load_record(self._file(name)), on_change)
