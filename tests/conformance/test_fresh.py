@@ -2,9 +2,17 @@
 
 import os
 import random
+import shlex
+import shutil
+
+import pytest
 
 from lspdeck.client import documents
-from tests.support.files import commit_all, git
+from lspdeck.workspace.feed import Batch, Feed
+from tests.support.deck import use_server
+from tests.support.files import commit_all, git, write
+from tests.support.languages import GO
+from tests.support.servers import require
 
 
 async def test_100_rounds_of_break_or_fix(deck, language):
@@ -107,3 +115,34 @@ async def test_a_question_about_broken_code_leaves_no_error_behind(deck, languag
     await deck.ask("hover", target=f"{user}:{line}:total")
     deck.write({language.library: good})
     assert await deck.errors(user) == []
+
+
+@pytest.mark.parametrize("is_seen_missing", [True, False])
+async def test_a_file_that_is_replaced_while_gopls_lists_its_package(
+    deck, tmp_path, monkeypatch, is_seen_missing
+):
+    """As in a branch switch. A wrapper of `go` makes the moment certain."""
+    require("go")
+    armed, file, saved = tmp_path / "armed", deck.root / GO.user(0), tmp_path / "saved"
+    wrapper = f"""#!/bin/sh
+        FILE={shlex.quote(str(file))} GO={shutil.which("go")}
+        case "$*" in list*-compiled*) ;; *) exec "$GO" "$@";; esac
+        [ -e {armed} ] && rm {armed} && mv "$FILE" {saved}
+        "$GO" "$@"; status=$?
+        [ -e {saved} ] && mv {saved} "$FILE"
+        exit $status
+    """
+    (write(tmp_path, {"bin/go": wrapper}) / "bin/go").chmod(0o755)
+    use_server("gopls", servers={"gopls": {"env": {"PATH": f"{tmp_path}/bin:{os.environ['PATH']}"}}})
+    deck.write(GO.project(deck.root, 1))
+    await deck.complete("references", target="library.go::total")
+    if not is_seen_missing:
+        drain = Feed.drain
+        monkeypatch.setattr(Feed, "drain", lambda feed: drain(feed) if file.exists() else Batch())
+    armed.touch()
+    deck.write({GO.user(1): GO.text(1)})
+    await deck.ask("references", target="library.go::total")
+    assert not armed.exists()
+    places = await deck.places("references", "library.go::total")
+    assert {path for path, _, _ in places} == {GO.library, GO.user(0), GO.user(1)}
+    assert await deck.errors(GO.library, GO.user(0)) == []

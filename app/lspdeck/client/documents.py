@@ -127,6 +127,15 @@ class Documents:
             self._substitutes = {}
             self._refresh(sources.keys() & self._open.keys(), is_alone=False)
 
+    def blink(self, path: str) -> None:
+        """Show a file empty for a moment, so that the server forgets what it knew of its package."""
+        was_open = path in self._open
+        self._show(Source(path, b""))
+        if was_open:
+            self._reread(path)
+        else:
+            self.close(path)
+
     def send_again(self, path: str) -> None:
         """Have the server read a held document afresh, unless nothing has changed since it last did."""
         if (document := self._open.get(path)) and document.sent_at != self.generation:

@@ -2,6 +2,7 @@
 
 import asyncio
 import importlib
+import os
 import time
 from collections.abc import AsyncIterator, Callable, Coroutine, Mapping
 from contextlib import asynccontextmanager, suppress
@@ -46,6 +47,8 @@ class Server(Session):
         """Files created since its start. pyright takes one into its project only after a delay."""
         self.on_gone: Callable[[Failure | None], object] = lambda _: None
         self._watches_by_itself = lookup(launch.init_options, "tsserver.useClientFileWatcher") is False
+        self._misread: dict[str, str] = {}
+        """For each folder that a server with `listed_types` may have caught in mid-change, a file in it."""
         self._reloaded_at = self._changed_unseen_at = 0
         self._transport = Transport(launch, self.output)
         self._tasks: set[asyncio.Task[None]] = set()
@@ -91,7 +94,11 @@ class Server(Session):
 
     def note(self, changes: Mapping[str, str]) -> None:
         self.documents.note(changes)
+        is_at_work = self.access.in_use or self.work.is_running()
         for path, change in changes.items():
+            may_be_misread = is_at_work or change != "modified"
+            if may_be_misread and self.spec.file_type(path) in self.spec.listed_types:
+                self._misread[os.path.dirname(path)] = path
             if change == "deleted":
                 self.newcomers.discard(path)
             elif change == "created" and self.spec.file_type(path):
@@ -136,6 +143,8 @@ class Server(Session):
         self.wanted.set()
         if self.documents.catch_up():
             self.readiness.on_change()
+        while self._misread:
+            self.documents.blink(self._misread.popitem()[1])
         # Where opening a file is costly, that waits for a question about the whole project.
         if self.unindexed and not self.documents.habits.rechecks_each_change:
             with self.documents.holding(self.unindexed):

@@ -102,6 +102,7 @@ SERVER_KEYS: Keys = {
     "settle_ms": (whole_number(0), "How long a server that pushes in waves must be quiet."),
     "restart_on": (WORDS, "Patterns for files and package folders whose change needs a restart."),
     "opens_changed_files": (FLAG, "The server is deaf or slow to changed files, so they are opened."),
+    "listed_types": (WORDS, "File types that the server lists from the disk, and may catch in mid-change."),
     "closes_changed_files": (FLAG, "The server takes in an open file's change badly, so it is closed."),
     "counts_byte_order_mark": (FLAG, "The server counts a byte-order mark as a column."),
     "extra_line_breaks": (TEXT, "Further characters that end a line for this server."),

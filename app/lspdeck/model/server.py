@@ -102,6 +102,8 @@ class ServerSpec:
     """Patterns for file names, and for package folders such as `node_modules`, that it rereads unreliably."""
     opens_changed_files: bool = False
     """It ignores news of changed files, or acts on it late, so they have to be opened."""
+    listed_types: tuple[str, ...] = ()
+    """File types that it lists from the disk by itself, keeping what it saw of one in mid-change."""
     closes_changed_files: bool = False
     """It takes in a change to an open file late or wrongly, so those have to be closed."""
     counts_byte_order_mark: bool = False
