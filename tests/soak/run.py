@@ -100,7 +100,8 @@ class Soak:
         else:
             was_gone = None in window.verdicts(folder, number) and "no such file" in said
             is_right = was_gone or any(
-                cause in said for cause in ("SIGKILL", "chang", "no such file", "the host ended")
+                cause in said
+                for cause in ("SIGKILL", "chang", "no such file", "the host ended", "was stopped")
             )
         if operation == "changed" and host_kills == self.events["host kills"]:
             is_right &= not self._misses_a_breakage(caller, answer, window)

@@ -61,6 +61,10 @@ class Documents:
     def get(self, path: str) -> Document | None:
         return self._open.get(path)
 
+    def has_moved_on(self, path: str, generation: int) -> bool:
+        """Whether the server has been told of anything since, or is yet to be told of this file."""
+        return self.generation != generation or path in self._untold
+
     def note(self, changes: Mapping[str, str]) -> None:
         """Remember changes on disk. They are sent with the next request, when the writer has finished."""
         for path, change in changes.items():

@@ -178,7 +178,7 @@ async def _ask_file(job: Job, server: Server, check: FileCheck, source: Source |
     except ServerGone:
         raise
     except DeckError as error:
-        if source and server.documents.generation != generation:
+        if source and server.documents.has_moved_on(check.path, generation):
             # The error may be about a state that has passed, so the file waits for the next attempt.
             return
         check.is_served &= not isinstance(error, LeftOut)
